@@ -1,0 +1,60 @@
+/* Every message code: its name, as users see it, and a summary. Names are frozen once released. */
+#pragma once
+
+/* clang-format off */
+#define NC_CODES(X) \
+    /* Any program */ \
+    X(USAGE, "usage", "The command line is wrong.") \
+    X(IO, "io", "A file could not be read or written.") \
+    X(LIMIT, "limit", "The input is past a stated limit.") \
+    X(VERSION, "version", "The file was written for another version.") \
+    /* Documents */ \
+    X(SYNTAX, "syntax", "The text is not well formed.") \
+    X(MERGE_MARKERS, "merge-markers", "The file holds an unresolved merge conflict.") \
+    X(DUPLICATE_KEY, "duplicate-key", "A key is repeated.") \
+    /* Values */ \
+    X(UNKNOWN_KEY, "unknown-key", "The key has no meaning here.") \
+    X(UNKNOWN_COMPONENT, "unknown-component", "No component has this name.") \
+    X(UNKNOWN_FIELD, "unknown-field", "No field has this name.") \
+    X(WRONG_TYPE, "wrong-type", "The value has the wrong type.") \
+    X(OUT_OF_RANGE, "out-of-range", "The value is outside its range.") \
+    X(LIST_EDIT, "list-edit", "A list edit does not fit its list.") \
+    /* Scenes */ \
+    X(REQUIRES, "requires", "A component lacks something that it needs.") \
+    X(DUPLICATE_ID, "duplicate-id", "Two entities resolve to one id.") \
+    X(UNKNOWN_PARENT, "unknown-parent", "The parent does not exist.") \
+    X(PARENT_CYCLE, "parent-cycle", "An entity is its own ancestor.") \
+    X(PREFAB_ROOT, "prefab-root", "A prefab must have exactly one root.") \
+    X(PREFAB_CYCLE, "prefab-cycle", "A prefab contains itself.") \
+    X(DANGLING_OVERRIDE, "dangling-override", "The target of an override is gone.") \
+    X(DANGLING_REFERENCE, "dangling-reference", "The entity referred to does not exist.") \
+    /* Paths */ \
+    X(MISSING_FILE, "missing-file", "The file does not exist.") \
+    X(PATH_CASE, "path-case", "The path differs from the file's name in letter case.") \
+    X(PATH_OUTSIDE, "path-outside", "The path leaves the project root.") \
+    /* Models */ \
+    X(BAD_MODEL, "bad-model", "The model cannot be imported.") \
+    /* Images, sounds and fonts */ \
+    X(BAD_IMAGE, "bad-image", "The image cannot be imported.") \
+    /* Building */ \
+    X(BUDGET, "budget", "The build is over a budget.") \
+    X(BAD_PACK, "bad-pack", "The pack, or an entry of it, is damaged.") \
+    /* Diffs and merges */ \
+    X(CONFLICT, "conflict", "Two sides of a merge disagree.") \
+    /* The world */ \
+    X(MISSING_ASSET, "missing-asset", "No mounted pack holds the entry.") \
+    /* Graphics */ \
+    X(GRAPHICS, "graphics", "Vulkan is missing or failed.") \
+    /* The player and scripts */ \
+    X(SCRIPT, "script", "A script cannot be loaded, or failed.")
+/* clang-format on */
+
+typedef enum {
+#define X(id, name, summary) NC_CODE_##id,
+    NC_CODES(X)
+#undef X
+    NC_CODE_COUNT
+} NcCode;
+
+const char *nc_code_name(NcCode code);
+const char *nc_code_summary(NcCode code);

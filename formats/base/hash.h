@@ -1,0 +1,28 @@
+/* XXH3. Stable across runs and machines, so it may be stored. Not cryptographic. */
+#pragma once
+
+#include "base/str.h"
+
+typedef struct {
+    uint64_t low, high;
+} NcHash128;
+
+#define NC_HASH_HEX_SIZE 33
+
+uint64_t nc_hash64(const void *data, size_t size);
+uint64_t nc_hash64_seeded(const void *data, size_t size, uint64_t seed);
+NcHash128 nc_hash128(const void *data, size_t size);
+
+static inline bool nc_hash128_equal(NcHash128 a, NcHash128 b) {
+    return a.low == b.low && a.high == b.high;
+}
+
+/* Writes 32 lower-case digits and a NUL. */
+void nc_hash128_hex(NcHash128 hash, char text[NC_HASH_HEX_SIZE]);
+
+/* Spreads the bits of an integer; also folds one hash into another as nc_hash_mix(a ^ b). */
+static inline uint64_t nc_hash_mix(uint64_t value) {
+    value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9u;
+    value = (value ^ (value >> 27)) * 0x94d049bb133111ebu;
+    return value ^ (value >> 31);
+}

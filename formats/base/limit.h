@@ -1,0 +1,11 @@
+/* The stated limits. Past one, report NC_CODE_LIMIT before spending the memory. */
+#pragma once
+
+#define NC_LIMIT_JSON_BYTES (1ull << 30)
+#define NC_LIMIT_JSON_DEPTH 128u
+#define NC_LIMIT_PREFAB_DEPTH 64u
+#define NC_LIMIT_ID_BYTES 1024u
+#define NC_LIMIT_SCENE_ENTITIES 16000000u
+#define NC_LIMIT_SCENE_BYTES (4ull << 30)
+#define NC_LIMIT_IMAGE_SIDE 16384u
+#define NC_LIMIT_MODEL_TRIANGLES 50000000u

@@ -1,0 +1,83 @@
+/* Files and folders. A function that takes `diag` reports its failure there, naming the file; `diag` may be NULL. */
+#pragma once
+
+#include "base/diag.h"
+
+typedef enum { NC_FILE_MISSING, NC_FILE_REGULAR, NC_FILE_FOLDER, NC_FILE_LINK, NC_FILE_OTHER } NcFileType;
+
+typedef struct {
+    NcFileType type;
+    uint64_t size, inode;
+    int64_t modified_ns, changed_ns; /* mtime and ctime, on the clock of nc_os_wall_ns */
+} NcFileInfo;
+
+/* Follows symbolic links. */
+NcFileInfo nc_os_file_info(NcStr path);
+
+/* Reads a whole file, or a pipe, into `arena`: aligned to 16, with a NUL after it. A missing file is
+   NC_CODE_MISSING_FILE, one over `limit` bytes NC_CODE_LIMIT, and anything else NC_CODE_IO. */
+NC_MUST_USE bool nc_os_read_file(NcArena *arena, NcStr path, uint64_t limit, NcBytes *bytes, NcDiag *diag);
+NC_MUST_USE bool nc_os_read_stdin(NcArena *arena, uint64_t limit, NcBytes *bytes, NcDiag *diag);
+
+/* Maps a regular file read-only, with the same codes. It stays valid when the file is replaced by renaming. */
+NC_MUST_USE bool nc_os_map_file(NcStr path, NcBytes *mapping, NcDiag *diag);
+void nc_os_unmap_file(NcBytes mapping);
+
+/* A file under construction beside its target. Until it is committed the target is untouched, and a killed process
+   leaves nothing behind where the file system has O_TMPFILE. A failed write is remembered and reported by the commit.
+   A target that is a symbolic link is followed, and one that is a device or pipe is written directly. */
+typedef struct {
+    int descriptor, error;
+    uint64_t size;
+    bool skip_sync; /* for files that are checked when read, such as cache entries */
+    bool direct;
+    char *target, *temporary;
+} NcOutputFile;
+
+/* Creates missing folders. The new file keeps the permissions of the one that it replaces. */
+NC_MUST_USE bool nc_os_output_open(NcOutputFile *file, NcStr path, NcDiag *diag);
+void nc_os_output_write(NcOutputFile *file, NcBytes bytes);
+void nc_os_output_write_at(NcOutputFile *file, uint64_t offset, NcBytes bytes);
+
+/* Either ends the file's life. Committing syncs it and renames it over the target. */
+NC_MUST_USE bool nc_os_output_commit(NcOutputFile *file, NcDiag *diag);
+void nc_os_output_discard(NcOutputFile *file);
+
+/* Open, write and commit in one call. */
+NC_MUST_USE bool nc_os_write_file(NcStr path, NcBytes bytes, NcDiag *diag);
+
+NC_MUST_USE bool nc_os_make_folders(NcStr path, NcDiag *diag);
+NC_MUST_USE bool nc_os_rename(NcStr from, NcStr to, NcDiag *diag);
+NC_MUST_USE bool nc_os_make_executable(NcStr path, NcDiag *diag);
+
+/* Removes a file or an empty folder; a whole tree, following no link. What is already gone is no failure. */
+bool nc_os_remove(NcStr path, NcDiag *diag);
+bool nc_os_remove_tree(NcStr path, NcDiag *diag);
+
+/* A new private folder under $TMPDIR. */
+NC_MUST_USE bool nc_os_make_temporary_folder(NcArena *arena, NcStr *path, NcDiag *diag);
+
+typedef struct {
+    NcStr name;
+    NcFileType type; /* links are not followed */
+} NcFolderEntry;
+
+typedef struct {
+    NcFolderEntry *items;
+    size_t count;
+} NcFolderList;
+
+/* A folder's entries in byte order, without "." and "..". The empty path is the working folder. */
+NC_MUST_USE bool nc_os_list_folder(NcArena *arena, NcStr path, NcFolderList *list, NcDiag *diag);
+
+/* The absolute path with every link resolved; empty where it does not exist. */
+NcStr nc_os_real_path(NcArena *arena, NcStr path);
+NcStr nc_os_working_folder(NcArena *arena);
+
+/* An exclusive lock between processes, which ends with its holder. Waits for it; creates the file and its folders. */
+typedef struct {
+    int descriptor;
+} NcFileLock;
+
+NC_MUST_USE bool nc_os_lock(NcFileLock *lock, NcStr path, NcDiag *diag);
+void nc_os_unlock(NcFileLock *lock);

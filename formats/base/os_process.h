@@ -1,0 +1,37 @@
+/* This process and the programs that it runs. */
+#pragma once
+
+#include "base/diag.h"
+
+#include <stdio.h>
+
+/* A clock that never goes back; the time of day. */
+int64_t nc_os_clock_ns(void);
+int64_t nc_os_wall_ns(void);
+void nc_os_sleep_ns(int64_t duration);
+
+unsigned nc_os_core_count(void);
+NcStr nc_os_program_path(NcArena *arena);
+
+bool nc_os_is_terminal(FILE *stream);
+
+/* A terminal, with NO_COLOR unset. */
+bool nc_os_use_color(FILE *stream);
+
+/* After this call SIGINT and SIGTERM only set the flag that nc_os_interrupted reads; a second one ends the process. */
+void nc_os_catch_interrupts(void);
+bool nc_os_interrupted(void);
+
+typedef struct {
+    const char *const *arguments; /* ends with NULL; the first is searched on PATH; no shell is involved */
+    NcStr folder;                 /* empty for the working folder */
+    NcBytes input;
+} NcRun;
+
+typedef struct {
+    int status; /* 128 + N after signal N */
+    NcStr out, err;
+} NcRunResult;
+
+/* Runs a program to its end, with its output kept in `arena`. Fails only where it cannot be started. */
+NC_MUST_USE bool nc_os_run(NcArena *arena, NcRun run, NcRunResult *result, NcDiag *diag);
