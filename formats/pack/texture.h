@@ -1,0 +1,97 @@
+/* A cooked image with its mip levels, in a form that a GPU takes as it lies. Skyboxes and fonts embed these too. */
+#pragma once
+
+#include "base/diag.h"
+
+#define NC_TEXTURE_VERSION 1u
+#define NC_TEXTURE_MAX_LEVELS 15u
+
+/* Stored: append only. Rows run top to bottom with no padding; a BC level is whole 4x4 blocks, whatever its size. */
+typedef enum {
+    NC_PIXELS_RGBA8 = 1,
+    NC_PIXELS_R8,     /* reads as (r, r, r, 1) */
+    NC_PIXELS_BC1,    /* opaque */
+    NC_PIXELS_BC3,    /* with alpha */
+    NC_PIXELS_BC4,    /* reads as (r, r, r, 1) */
+    NC_PIXELS_BC5,    /* a normal's X and Y */
+    NC_PIXELS_RGB9E5, /* linear light: Vulkan's E5B9G9R9_UFLOAT_PACK32 */
+    NC_PIXELS_END
+} NcPixelFormat;
+
+/* One image may serve several roles, and is cooked once to suit them all. So whoever samples it picks the transfer
+   function: sRGB for a colour, none for the others. An image with the colour role is RGBA8, BC1 or BC3. */
+enum {
+    NC_ROLE_COLOR = 1u << 0,  /* sRGB with straight alpha */
+    NC_ROLE_DATA = 1u << 1,   /* plain numbers: roughness, metalness, occlusion */
+    NC_ROLE_NORMAL = 1u << 2, /* tangent-space directions */
+};
+
+/* What an image is wanted for. A zeroed one means that nobody has said, and is cooked as a colour. */
+typedef struct {
+    uint8_t roles;
+    uint8_t cutoff; /* where not 0, alpha is tested against cutoff / 255, and every level keeps the share that passes */
+} NcTextureUse;
+
+/* Both uses at once. The order does not matter. */
+static inline NcTextureUse nc_texture_use_merge(NcTextureUse a, NcTextureUse b) {
+    return (NcTextureUse){(uint8_t)(a.roles | b.roles), NC_MAX(a.cutoff, b.cutoff)};
+}
+
+enum {
+    NC_TEXTURE_ALPHA = 1u << 0,   /* some pixel is not opaque */
+    NC_TEXTURE_NEAREST = 1u << 1, /* pixel art: magnify with no filter, whatever the sampler says */
+};
+
+/* The blob is this header, then the levels, finest first, each at a multiple of 16 bytes. A level holds its faces one
+   after another, and is half the size of the one before, rounded down, but at least 1. */
+typedef struct {
+    uint32_t version;
+    uint32_t format; /* NcPixelFormat */
+    uint32_t width, height;
+    uint32_t face_count; /* 1, or 6 for a cube: +X -X +Y -Y +Z -Z */
+    uint32_t level_count;
+    uint32_t roles, flags;
+    uint32_t source_width, source_height; /* before any size limit: the size at which 2D drawing shows it */
+    uint32_t reserved[2];
+} NcTextureHeader;
+
+_Static_assert(sizeof(NcTextureHeader) == 48, "stored layout");
+
+typedef struct {
+    NcBytes bytes; /* every face */
+    uint32_t width, height;
+} NcTextureLevel;
+
+/* A cooked texture, borrowed from its blob. */
+typedef struct {
+    NcTextureHeader header;
+    NcBytes pixels; /* from the first level's start to the last one's end, for a single upload */
+    NcTextureLevel levels[NC_TEXTURE_MAX_LEVELS];
+} NcTextureView;
+
+/* Checks every size of `blob`, which may be damaged. On failure adds a message about the entry `name` to `diag`.
+   A texture entry has one face; nc_texture_open_faces opens the cubes of a skybox too. */
+NC_MUST_USE bool nc_texture_open(NcTextureView *view, NcBytes blob, NcStr name, NcDiag *diag);
+NC_MUST_USE bool nc_texture_open_faces(NcTextureView *view, NcBytes blob, uint32_t face_count, NcStr name,
+                                       NcDiag *diag);
+
+/* Appends the header and zeroed levels to `out`, whose size is a multiple of 16, and sets `levels` to where each is to
+   be filled in. They last until `out` next changes. */
+void nc_texture_write(NcBuffer *out, const NcTextureHeader *header, uint8_t *levels[NC_TEXTURE_MAX_LEVELS]);
+
+/* The levels of a full chain, down to 1x1. */
+uint32_t nc_texture_full_level_count(uint32_t width, uint32_t height);
+
+const char *nc_pixels_name(NcPixelFormat format);
+bool nc_pixels_are_compressed(NcPixelFormat format);
+
+/* The bytes of one face. */
+size_t nc_pixels_size(NcPixelFormat format, uint32_t width, uint32_t height);
+
+/* Expands one face of one level to width * height * 4 bytes of RGBA, for export or for a device that lacks the format.
+   Values are as stored, except that BC5 gains its Z and RGB9E5 is clamped and encoded as sRGB. */
+void nc_texture_decode(const NcTextureView *view, uint32_t level, uint32_t face, uint8_t *rgba);
+
+/* Packing clamps to [0, 65408] and takes NaN as 0. */
+uint32_t nc_rgb9e5_pack(NcVec3 color);
+NcVec3 nc_rgb9e5_unpack(uint32_t packed);
