@@ -1,0 +1,158 @@
+/* The pack container: a header, the blobs, and a sorted table of contents. docs/formats/pack.md gives every byte.
+   Blobs are opaque here; each kind's blob carries its own version. */
+#pragma once
+
+#include "base/hash.h"
+#include "base/os_file.h"
+#include "schema/asset_name.h"
+
+/* ---- On disk: little-endian, with all padding zero ---- */
+
+#define NC_PACK_MAGIC "NCPAK\r\n\x1a"
+#define NC_PACK_VERSION 1u
+#define NC_PACK_ALIGNMENT 64u /* of a raw blob, in the file and so in a mapping; and of a decoded one */
+
+/* A reader refuses a pack that requires a feature that it does not know. */
+enum { NC_PACK_FEATURE_ZSTD = 1u << 0, NC_PACK_FEATURE_PATCH = 1u << 1 };
+
+typedef enum { NC_CODEC_RAW, NC_CODEC_ZSTD } NcCodec;
+
+enum {
+    NC_ENTRY_TOMBSTONE = 1u << 0, /* in a patch: hides the entry of this name below; has no blob */
+    NC_ENTRY_ROOT = 1u << 1,      /* in the pack for its own sake, not only because another entry needs it */
+};
+
+/* Bytes of the table's pool. */
+typedef struct {
+    uint32_t offset, size;
+} NcPackSpan;
+
+typedef struct {
+    char magic[8];
+    uint32_t version, required_features;
+    uint64_t file_size;
+    uint64_t table_offset; /* entries, then needs, then the pool, up to the end of the file */
+    uint64_t table_checksum;
+    uint32_t entry_count, need_count;
+    NcHash128 hash;      /* names the content; a patch has that of the pack that it stands for */
+    NcHash128 base_hash; /* for a patch, the `hash` of what it is mounted over; otherwise zero */
+    NcPackSpan project, start_scene, schema;
+    uint8_t reserved[16];
+    uint64_t header_checksum; /* of the bytes before it */
+} NcPackHeader;
+
+typedef struct {
+    NcPackSpan name;
+    uint16_t kind;
+    uint8_t codec, flags;
+    uint32_t first_need, need_count;
+    uint32_t reserved;
+    uint64_t offset, stored_size, size;
+    NcHash128 hash; /* of the stored bytes */
+} NcPackRecord;
+
+typedef struct {
+    NcPackSpan name;
+    uint32_t kind;
+} NcPackNeed;
+
+_Static_assert(sizeof(NcPackHeader) == 128, "the header is frozen");
+_Static_assert(sizeof(NcPackRecord) == 64, "an entry's record is frozen");
+_Static_assert(sizeof(NcPackNeed) == 12, "a need is frozen");
+
+/* ---- In memory ---- */
+
+/* What a pack says about itself. Any part may be empty or zero. */
+typedef struct {
+    NcStr project, start_scene;
+    NcBytes schema;            /* the project's encoded component declarations; aligned to 16 */
+    NcHash128 hash, base_hash; /* as in the header. A writer works out `hash` itself, except for a patch */
+    bool is_patch;
+} NcPackInfo;
+
+/* A blob as it lies in a pack. */
+typedef struct {
+    NcBytes stored;
+    uint64_t size;  /* once decoded */
+    NcHash128 hash; /* of `stored`: equal hashes mean equal blobs */
+    NcCodec codec;
+} NcStoredBlob;
+
+/* Borrowed from its pack. The blob has not been checked. A kind from a later version may be past NC_ASSET_KIND_COUNT. */
+typedef struct {
+    NcStr name;
+    NcAssetKind kind;
+    uint32_t flags, need_count;
+    NcStoredBlob blob;
+} NcPackEntry;
+
+/* An open pack. It never changes, so any number of threads may read it, and it may be moved. */
+typedef struct {
+    NcStr path; /* for messages */
+    NcPackInfo info;
+    uint32_t entry_count;
+
+    NcBytes file, pool;
+    const NcPackRecord *records;
+    const NcPackNeed *needs;
+    bool mapped;
+} NcPack;
+
+/* Maps a pack and checks its header and table, touching no blob. A failure leaves `pack` zeroed. */
+NC_MUST_USE bool nc_pack_open(NcPack *pack, NcStr path, NcDiag *diag);
+
+/* The same on bytes that outlive the pack, aligned to at least 16. */
+NC_MUST_USE bool nc_pack_open_bytes(NcPack *pack, NcStr path, NcBytes file, NcDiag *diag);
+
+/* Safe on a zeroed pack. */
+void nc_pack_close(NcPack *pack);
+
+/* The index of an entry, which may be a tombstone, or NC_NOT_FOUND. */
+size_t nc_pack_find(const NcPack *pack, NcStr name, NcAssetKind kind);
+
+NcPackEntry nc_pack_entry(const NcPack *pack, size_t index);
+
+/* What an entry uses directly. Needs may form cycles, and may name entries that this pack lacks. */
+NcAssetName nc_pack_need(const NcPack *pack, size_t index, size_t need);
+
+/* Checks an entry's hash and gives its blob: in place where it is raw, otherwise decoded into `arena`. Each call does
+   the work again, so keep the result. */
+NC_MUST_USE bool nc_pack_load(const NcPack *pack, size_t index, NcArena *arena, NcBytes *blob, NcDiag *diag);
+
+/* Checks what opening and loading do not: that every byte outside the header, the blobs and the table is zero. */
+NC_MUST_USE bool nc_pack_check_padding(const NcPack *pack, NcDiag *diag);
+
+/* ---- Blobs ---- */
+
+/* Borrows `blob` as it is where `zstd_level` is 0 or compressing gains too little; otherwise compresses into `arena`. */
+NcStoredBlob nc_pack_encode(NcArena *arena, NcBytes blob, int zstd_level);
+
+/* The inverse, safe on damaged bytes. It does not check the hash. */
+NC_MUST_USE bool nc_pack_decode(NcArena *arena, NcStoredBlob stored, NcBytes *blob);
+
+/* ---- Writing ---- */
+
+/* Streams blobs to the file as they are added, and keeps only the table. The same calls give the same bytes. */
+typedef struct NcPackWriter NcPackWriter;
+
+typedef struct {
+    NcStr name;
+    NcAssetKind kind;
+    uint32_t flags;
+    NcStoredBlob blob; /* from nc_pack_encode or another pack; zero for a tombstone */
+    const NcAssetName *needs;
+    size_t need_count;
+} NcPackItem;
+
+/* NULL on failure. The target is untouched until the pack is finished. */
+NC_MUST_USE NcPackWriter *nc_pack_writer_open(NcStr path, NcDiag *diag);
+
+/* Appends the finished pack to `out`, which is empty, instead of writing a file. */
+NcPackWriter *nc_pack_writer_open_buffer(NcBuffer *out);
+
+/* In any order, each name and kind once. Nothing is borrowed past the call. Equal blobs are stored once. */
+void nc_pack_writer_add(NcPackWriter *writer, const NcPackItem *item);
+
+/* Either frees the writer. Finishing reports any failed write. */
+NC_MUST_USE bool nc_pack_writer_finish(NcPackWriter *writer, const NcPackInfo *info, NcDiag *diag);
+void nc_pack_writer_discard(NcPackWriter *writer);

@@ -1,0 +1,49 @@
+/* How blobs, scenes and tools name an entry of a pack. The name is the source path, in NFC, with these additions:
+
+     a.png                 a texture used as colour (sRGB)
+     a.png#normal          the same image as a normal map
+     a.png#linear          the same image as linear data: roughness, metalness, occlusion
+     a.glb#image2          a texture embedded in a model, by its index there; #normal or #linear may follow
+     a.glb#node            as a hull or concave collider, an entry of its own with that node's mesh alone. As a model it
+                           is no entry: the entry is a.glb, and the node is looked up in its blob
+     builtin:cube          a model, hull or concave collider with no source file; also sphere, plane and capsule
+     builtin:font          the font of text that names none
+
+   Built-in entries are cooked into a pack like any other, when something needs them. */
+#pragma once
+
+#include "schema/asset_kind.h"
+
+#define NC_DEFAULT_FONT "builtin:font"
+
+typedef struct {
+    NcStr name;
+    NcAssetKind kind;
+} NcAssetName;
+
+typedef NC_ARRAY(NcAssetName) NcAssetNameArray;
+
+/* By name in byte order, then by kind: the order of a pack's entries. The second form suits nc_sort, on items that
+   begin with an NcAssetName. */
+int nc_asset_name_compare(NcAssetName a, NcAssetName b);
+int nc_asset_name_compare_items(const void *a, const void *b);
+
+/* Sorts the names and drops repeats. */
+void nc_asset_names_sort_unique(NcAssetNameArray *names);
+
+static inline bool nc_asset_name_is_builtin(NcStr name) {
+    return nc_str_starts_with(name, NC_STR("builtin:"));
+}
+
+/* Returns the source path of `name`. `part`, where not NULL, gets what follows the `#` that ends the file's extension,
+   or the empty text. Any other `#` belongs to the path. */
+NcStr nc_asset_name_split(NcStr name, NcStr *part);
+
+/* The entry that serves the value of an asset field. */
+NcAssetName nc_asset_name_of_reference(NcStr reference, NcAssetKind kind);
+
+typedef enum { NC_TEXTURE_USE_COLOR, NC_TEXTURE_USE_NORMAL, NC_TEXTURE_USE_LINEAR, NC_TEXTURE_USE_COUNT } NcTextureUse;
+
+/* The entry name of `image` put to a use; and back, where `image` may be NULL. */
+NcStr nc_asset_name_of_texture(NcArena *arena, NcStr image, NcTextureUse use);
+NcTextureUse nc_asset_name_texture_use(NcStr name, NcStr *image);

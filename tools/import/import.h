@@ -1,0 +1,115 @@
+/* The contract of every cooker: one source in, one blob out.
+
+   A cooker is a pure function of its request and of what the calls below tell it, because its result is cached under
+   exactly those. It opens no file by other means, reads no clock or environment, and gives the same bytes at any thread
+   count. It runs in a worker process, where a crash, a hang or runaway memory becomes an error naming the file; the
+   worker serves many requests, so it must not leak. It may use nc_jobs_run: idle cores are lent to it. */
+#pragma once
+
+#include "base/json_writer.h"
+#include "base/os_file.h"
+#include "schema/asset_name.h"
+#include "schema/import_settings.h"
+
+/* Dev blobs are used in place; release blobs are small. Zstd is applied outside the cooker. */
+typedef enum { NC_PROFILE_DEV, NC_PROFILE_RELEASE } NcProfile;
+
+typedef struct {
+    NcAssetKind kind;
+    NcStr name; /* of the entry; see schema/asset_name.h */
+    NcStr path; /* of the source: `name` without its part. "builtin:cube" is no file */
+    NcStr part; /* "node", "normal", or empty */
+    NcProfile profile;
+    bool outline; /* only a model's node tree is wanted: the cooker may skip costly work, textures and needs */
+    NcImportSettings settings;
+} NcImportRequest;
+
+/* ---- Files ----
+
+   Paths are relative to the root, and are cleaned first (`\`, `.`, `..`). NFC and NFD spellings are the same path. In a
+   project, what lies outside the root, by its path or through a link, is never opened. With no project the root is the
+   source's folder, and `../x` and absolute paths work. Reading NC_DEFAULT_FONT gives the default font's file.
+
+   Every answer is recorded, and the step runs again when one would change. Ask the narrowest question that will do:
+   a listing makes the step depend on every name in the folder. */
+
+typedef enum { NC_LOOKUP_FOUND, NC_LOOKUP_MISSING, NC_LOOKUP_OUTSIDE, NC_LOOKUP_UNREADABLE } NcLookup;
+
+/* None adds a message. Results last until the cooker returns. Not thread-safe. */
+typedef struct {
+    void *context;
+
+    /* The bytes are aligned to 16, with a NUL after them. */
+    NcLookup (*read)(void *context, NcStr path, NcBytes *bytes);
+
+    /* Gives the memory of a large read back early. */
+    void (*release)(void *context, NcBytes bytes);
+
+    /* Whether a file or folder is there, in any letter case, without depending on its content. `found` gets its right
+       spelling, clean and in NFC, which is also its entry name. `type` may be NULL. */
+    NcLookup (*find)(void *context, NcStr path, NcStr *found, NcFileType *type);
+
+    /* Names in NFC and byte order, with links followed. The root is the empty path. */
+    NcLookup (*list)(void *context, NcStr folder, NcFolderList *list);
+} NcImportFiles;
+
+/* ---- Cooking ---- */
+
+typedef struct {
+    NcAssetName name;
+    NcBuffer blob;
+} NcImportExtra;
+
+/* One run of a cooker. Its caller frees everything here, after a failure too. */
+typedef struct {
+    NcImportRequest request;
+    NcImportFiles files;
+    NcArena arena; /* for the cooker's use */
+    NcDiag diag;   /* locate messages at `request.path` or a side file. Warnings are cached, and shown on every build */
+
+    NcBuffer blob;                  /* the cooker fills this */
+    NC_ARRAY(NcImportExtra) extras; /* see nc_import_add_entry */
+    NcAssetNameArray needs;         /* see nc_import_need */
+} NcImport;
+
+/* Reads a file that must be there, such as `request.path`, or adds an error that says why it cannot. */
+NC_MUST_USE bool nc_import_read(NcImport *import, NcStr path, NcBytes *bytes);
+
+/* Adds the error for a lookup that failed, at `where`. */
+void nc_import_report_lookup(NcImport *import, NcLookup lookup, NcStr path, NcLocation where);
+
+/* Says that the blob names another entry, such as an outside texture. That becomes a step of its own, under its own
+   import rules, and the build fails where it does. Copies the name; repeats are fine. */
+void nc_import_need(NcImport *import, NcStr name, NcAssetKind kind);
+
+/* Adds a further entry, such as an embedded texture, which the blob then needs. Its name is `request.name`, a `#` and
+   more. Copies the name, and takes `blob`, leaving it empty. */
+void nc_import_add_entry(NcImport *import, NcStr name, NcAssetKind kind, NcBuffer *blob);
+
+void nc_import_free(NcImport *import);
+
+/* ---- The table of kinds ---- */
+
+/* Everything that the tools know about one kind. The last three take blobs that may be damaged; `name` is for
+   messages. */
+typedef struct {
+    uint32_t version; /* raise it whenever the same input would give other bytes */
+    int zstd_level;   /* in the release profile; 0 where the blob would not shrink */
+
+    /* Returns false with an error in `import->diag`. */
+    bool (*cook)(NcImport *import);
+
+    /* Checks everything that a reader relies on, however long that takes. */
+    bool (*verify)(NcBytes blob, NcStr name, NcDiag *diag);
+
+    /* Writes the members of `info` for `ncbuild list` into an open object: `triangles` and `bounds` for geometry,
+       `width` and `height` for images. */
+    bool (*describe)(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag);
+
+    /* Appends the file for `ncbuild extract`. `extension` is one of `extract_extensions`. May be NULL. */
+    bool (*extract)(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag);
+    const char *extract_extensions; /* in lower case, with spaces between: ".png .hdr" */
+} NcImporter;
+
+/* NULL for scenes and prefabs, which the scene compiler makes, and for an unknown kind. */
+const NcImporter *nc_importer(NcAssetKind kind);
