@@ -6,9 +6,6 @@
 
 #define NC_FONT_VERSION 1u
 
-/* The entry that text uses where it names no font. */
-#define NC_FONT_DEFAULT_NAME "builtin:font"
-
 typedef struct {
     uint32_t code_point;
     float advance;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "pack/texture.h"
+#include "schema/asset_name.h"
 
 #define NC_MATERIAL_VERSION 1u
 
@@ -59,8 +59,8 @@ void nc_material_set_transform(NcMaterialTexture *texture, NcVec2 offset, float 
 /* Whether every number is finite, every enum known, and every name inside `names_size` bytes. */
 bool nc_material_is_valid(const NcMaterialRecord *record, size_t names_size);
 
-/* What the texture in `slot` must be cooked for. */
-NcTextureUse nc_material_texture_use(const NcMaterialRecord *record, NcTextureSlot slot);
+/* What the texture in `slot` is cooked for, which is part of its entry's name. */
+NcTextureUse nc_material_slot_use(NcTextureSlot slot);
 
 /* A record with its names looked up, which borrow from the blobs that it came from. Ignore the record's offsets. */
 typedef struct {

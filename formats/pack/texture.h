@@ -18,28 +18,10 @@ typedef enum {
     NC_PIXELS_END
 } NcPixelFormat;
 
-/* One image may serve several roles, and is cooked once to suit them all. So whoever samples it picks the transfer
-   function: sRGB for a colour, none for the others. An image with the colour role is RGBA8, BC1 or BC3. */
 enum {
-    NC_ROLE_COLOR = 1u << 0,  /* sRGB with straight alpha */
-    NC_ROLE_DATA = 1u << 1,   /* plain numbers: roughness, metalness, occlusion */
-    NC_ROLE_NORMAL = 1u << 2, /* tangent-space directions */
-};
-
-/* What an image is wanted for. A zeroed one means that nobody has said, and is cooked as a colour. */
-typedef struct {
-    uint8_t roles;
-    uint8_t cutoff; /* where not 0, alpha is tested against cutoff / 255, and every level keeps the share that passes */
-} NcTextureUse;
-
-/* Both uses at once. The order does not matter. */
-static inline NcTextureUse nc_texture_use_merge(NcTextureUse a, NcTextureUse b) {
-    return (NcTextureUse){(uint8_t)(a.roles | b.roles), NC_MAX(a.cutoff, b.cutoff)};
-}
-
-enum {
-    NC_TEXTURE_ALPHA = 1u << 0,   /* some pixel is not opaque */
-    NC_TEXTURE_NEAREST = 1u << 1, /* pixel art: magnify with no filter, whatever the sampler says */
+    NC_TEXTURE_SRGB = 1u << 0,    /* the colours are sRGB; only RGBA8, BC1 and BC3 may be */
+    NC_TEXTURE_ALPHA = 1u << 1,   /* some pixel is not opaque; alpha is straight */
+    NC_TEXTURE_NEAREST = 1u << 2, /* pixel art: magnify with no filter, whatever the sampler says */
 };
 
 /* The blob is this header, then the levels, finest first, each at a multiple of 16 bytes. A level holds its faces one
@@ -50,9 +32,9 @@ typedef struct {
     uint32_t width, height;
     uint32_t face_count; /* 1, or 6 for a cube: +X -X +Y -Y +Z -Z */
     uint32_t level_count;
-    uint32_t roles, flags;
+    uint32_t flags;
     uint32_t source_width, source_height; /* before any size limit: the size at which 2D drawing shows it */
-    uint32_t reserved[2];
+    uint32_t reserved[3];
 } NcTextureHeader;
 
 _Static_assert(sizeof(NcTextureHeader) == 48, "stored layout");
