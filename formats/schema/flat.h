@@ -1,0 +1,55 @@
+/* A scene with every prefab expanded, as typed values, and the one printer that `flatten`, `decompile` and `--dump`
+   share. Everything here is borrowed. */
+#pragma once
+
+#include "schema/schema.h"
+#include "schema/value.h"
+
+/* The bits are stored in packs. */
+enum { NC_FLAT_STATIC = 1, NC_FLAT_PERSISTENT = 2, NC_FLAT_NO_COLLISION_NOTIFICATIONS = 4, NC_FLAT_FLAG_COUNT = 3 };
+
+#define NC_FLAT_LAYER_COUNT 32
+
+/* The name of bit `1 << index`; the bit of a name, or 0. */
+const char *nc_flat_flag_name(unsigned index);
+unsigned nc_flat_flag_parse(NcStr name);
+
+typedef struct {
+    const NcComponentType *type;
+    const NcValue *fields;
+} NcFlatComponent;
+
+typedef struct {
+    NcStr id, name;
+    NcStr parent;                      /* an id; empty for a root */
+    const NcFlatComponent *components; /* Transform included */
+    uint32_t component_count;
+    uint8_t layer, flags;
+} NcFlatEntity;
+
+/* Which fields are printed. Transient ones never are. */
+typedef enum {
+    NC_PRINT_EDITABLE, /* what a scene may set: flatten, decompile */
+    NC_PRINT_LIVE,     /* those with "editable": false too: dumps */
+} NcPrintFields;
+
+/* Appends a value as JSON on one line: {"a": [1, 2]}. */
+void nc_flat_print_value(NcBuffer *out, const NcType *type, NcValue value, NcPrintFields fields);
+
+/* The same in the layout of `scenec fmt`, for a value whose line is indented by `depth` levels. */
+void nc_flat_print_block(NcBuffer *out, const NcType *type, NcValue value, NcPrintFields fields, unsigned depth);
+
+/* Appends a sorted array of the names of `flags`. */
+void nc_flat_print_flags(NcBuffer *out, unsigned flags);
+
+/* Prints a scene: `NcFlatPrinter printer = {.out = &buffer};`, each entity in byte order of id, then the end. The
+   buffer may be written out and emptied between calls. Components may come in any order: Transform is printed first,
+   then the others by name. */
+typedef struct {
+    NcBuffer *out;
+    NcPrintFields fields;
+    size_t entity_count;
+} NcFlatPrinter;
+
+void nc_flat_print_entity(NcFlatPrinter *printer, const NcFlatEntity *entity);
+void nc_flat_print_end(NcFlatPrinter *printer);
