@@ -14,7 +14,7 @@ typedef struct {
     NcStr indent;   /* one level */
 } NcTextLayout;
 
-/* Appends well-formed JSON with its comments, starting where `out` ends. */
+/* Appends a well-formed value with the comments inside it, starting where `out` ends. */
 void nc_format_value(NcBuffer *out, NcStr json, NcTextLayout layout);
 
 /* Appends well-formed JSON on one line, without its comments: {"a": [1, 2]}. */

@@ -17,6 +17,9 @@ const NcJson *nc_json_parse(const NcDocument *document, NcSpan value, NcArena *a
 /* The same for a member's value, which then has the member's key. */
 const NcJson *nc_json_parse_member(const NcDocument *document, const NcMember *member, NcArena *arena);
 
+/* Parses well-formed JSON that is no part of a document. The nodes borrow `json`, and their locations are nowhere. */
+const NcJson *nc_json_parse_text(NcStr json, NcArena *arena);
+
 /* Where a node's value, or its key, lies. A node with no key gives its value; NULL gives nowhere. The first call on a
    tree walks it once, and later ones cost a constant. */
 NcLocation nc_json_locate(const NcJson *node);
@@ -24,6 +27,9 @@ NcLocation nc_json_locate_key(const NcJson *node);
 NcSpan nc_json_span(const NcJson *node);
 NcSpan nc_json_key_span(const NcJson *node);
 const NcDocument *nc_json_document(const NcJson *node);
+
+/* A node's value as it is written, comments included. */
+NcStr nc_json_source(const NcJson *node);
 
 /* All that follows takes NULL, and nodes of another type, as an absent or empty value. */
 

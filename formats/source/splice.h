@@ -47,7 +47,7 @@ NcSplice *nc_splice_parent(const NcSplice *member);
 /* The value that began at `span` in the document, such as nc_json_span gives; NULL where it has left the text. */
 NcSplice *nc_editor_find(NcEditor *editor, NcSpan span);
 
-/* The value as it now stands: its text, comments included; parsed, with locations only within that text. */
+/* The value as it now stands: its text, comments included; parsed, with locations while it is unedited. */
 NcStr nc_splice_text(const NcSplice *value, NcArena *arena);
 const NcJson *nc_splice_parse(const NcSplice *value, NcArena *arena);
 
