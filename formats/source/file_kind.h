@@ -1,0 +1,19 @@
+/* What a file can become, by its extension in any letter case. */
+#pragma once
+
+#include "schema/asset_kind.h"
+
+/* The usual kind: MODEL for geometry, TEXTURE for an image, SKYBOX for `.hdr`. NC_ASSET_NONE where it is unknown. */
+NcAssetKind nc_file_kind(NcStr path);
+
+/* Whether a file may be used as `kind`. A prefab field takes a prefab, a scene or a model. */
+bool nc_file_kind_accepts(NcAssetKind kind, NcStr path);
+
+/* For messages: "a sound (.wav or .ogg)". */
+const char *nc_file_kind_describe(NcAssetKind kind);
+
+/* Whether the file is a `*.scene.json` or a `*.prefab.json`. */
+static inline bool nc_file_holds_entities(NcStr path) {
+    NcAssetKind kind = nc_file_kind(path);
+    return kind == NC_ASSET_SCENE || kind == NC_ASSET_PREFAB;
+}

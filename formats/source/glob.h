@@ -1,0 +1,13 @@
+/* Patterns of file names. Within one folder `*` matches any run of characters, `?` one character, and `[a-z]` or
+   `[!a-z]` one of a set; a segment `**` matches any number of folders. Letter case counts, but not in an extension. */
+#pragma once
+
+#include "base/str.h"
+
+/* Both are names, as in source/files.h. Takes at most the product of their lengths. */
+bool nc_glob_match(NcStr pattern, NcStr name);
+
+bool nc_glob_has_wildcard(NcStr pattern);
+
+/* The leading folders that hold no wildcard: every match lies below them. */
+NcStr nc_glob_folder(NcStr pattern);

@@ -1,0 +1,75 @@
+/* A scene, prefab or model with every prefab expanded. It belongs to its resolver, and does not change. */
+#pragma once
+
+#include "schema/flat.h"
+#include "source/files.h"
+#include "source/json.h"
+
+#define NC_NO_ENTITY UINT32_MAX
+
+typedef struct NcResolved NcResolved;
+
+/* Where an entity sits, and where it came from. */
+typedef struct {
+    uint32_t parent; /* an index of `entities`, or NC_NO_ENTITY */
+    uint32_t member; /* the document's entity that it is, or lies within; NC_NO_ENTITY in a model */
+    uint32_t base;   /* the entity of that member's prefab that it is laid over, or NC_NO_ENTITY */
+    uint32_t model;  /* for a model's node: the instance whose layer and `static` flag it takes, or NC_NO_ENTITY */
+    bool named, has_layer, has_flags; /* whether some file sets these */
+} NcEntityLinks;
+
+/* A file that the document names, once for each kind: where it first does so. */
+typedef struct {
+    NcAssetName asset;         /* as written in values, so "a.glb#node" too; the kind of `prefab` is NC_ASSET_PREFAB */
+    const NcResolved *instanced; /* where it is named by `prefab`, and could be read */
+    NcLocation where;
+} NcUse;
+
+struct NcResolved {
+    NcStr name;
+    NcAssetKind kind;           /* SCENE, PREFAB or MODEL */
+    const NcDocument *document; /* NULL for a model */
+
+    /* False where it, or a prefab within it, has an error. What could be resolved is still there, and is sound: ids are
+       distinct, and parents exist and form no cycle. Only an entity field may then name what is not there. */
+    bool ok;
+
+    /* In no stated order. Components are in the order of the schema, so Transform is first. Entity fields hold resolved
+       ids, and asset fields names (see source/files.h). */
+    const NcFlatEntity *entities;
+    const NcEntityLinks *links; /* one for each entity */
+    size_t count;
+    NcMap index;   /* id -> index */
+    uint32_t root; /* of a prefab; otherwise NC_NO_ENTITY */
+
+    const NcResolved *const *prefabs; /* for each entity of the document: what it is an instance of, or NULL */
+    const NcUse *uses;                /* of this document alone: follow `instanced` for those of its prefabs */
+    size_t use_count;
+
+    NcMap keys; /* the key of each entity but the root -> index */
+};
+
+/* An index, or NC_NO_ENTITY. */
+uint32_t nc_resolved_find(const NcResolved *scene, NcStr id);
+
+/* What follows `I/` in the id that an entity has within an instance I, which is also its key in `overrides`. The first
+   form takes any id but the root's. */
+NcStr nc_resolved_key(const NcResolved *prefab, NcStr id);
+uint32_t nc_resolved_find_key(const NcResolved *prefab, NcStr key);
+
+/* The id that `id` of `prefab` has within `instance`. */
+NcStr nc_resolved_map_id(NcArena *arena, const NcResolved *prefab, NcStr instance, NcStr id);
+
+/* The fields of an entity's component, or NULL. */
+const NcValue *nc_resolved_component(const NcFlatEntity *entity, const NcComponentType *type);
+
+/* The indices of all entities, in byte order of id. */
+uint32_t *nc_resolved_order(const NcResolved *scene, NcArena *arena);
+
+/* What this scene's own document lays over an entity: the entity itself, its override, or NULL. The layer below is
+   entity `links[index].base` of nc_resolved_prefab, which is NULL at the bottom. */
+const NcJson *nc_resolved_layer(const NcResolved *scene, uint32_t index, NcArena *arena);
+const NcResolved *nc_resolved_prefab(const NcResolved *scene, uint32_t index);
+
+/* Appends the scene as `scenec flatten` prints it. */
+void nc_resolved_print(NcBuffer *out, const NcResolved *scene, NcPrintFields fields);
