@@ -1,0 +1,83 @@
+# Objects, generated files, libraries and programs.
+
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+FLAGS_release := -O2 -g1
+FLAGS_debug := -O0 -g
+FLAGS_sanitize := -O1 -g1 $(SANITIZERS)
+FLAGS_thread := -O1 -g1 -fsanitize=thread
+FLAGS_fuzz := -O1 -g1 $(SANITIZERS) -fsanitize=fuzzer-no-link
+ifndef FLAGS_$(config)
+$(error config is release, debug, sanitize, thread or fuzz, not '$(config)')
+endif
+ifeq ($(config),fuzz)
+override CC := $(or $(FUZZ_CC),clang)
+endif
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+INCLUDES := -Iformats -Itools -Iruntime -Iruntime/include -I$(GEN) -I$(GEN)/include -iquote . \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I lua5.4 stb libcjson 2>/dev/null))
+# Without contraction, the same sources cook to the same bytes on every processor.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
+COMPILE = $(CC) $(LANGUAGE) $(FLAGS_$(config)) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(FLAGS_$(config)) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) -Wl,--as-needed
+
+FORMAT_LIBS := -lmeshoptimizer -lzstd -lxxhash -lutf8proc -lstb -llua5.4 -lm -pthread
+TOOL_LIBS := -lassimp -lqhull_r -lcjson $(FORMAT_LIBS)
+RUNTIME_LIBS := -lvulkan -lglfw -lode -lopenal -linih $(FORMAT_LIBS)
+
+# A stamp is a file that is rewritten only when its text changes: $(call stamp,NAME,TEXT).
+same = $(and $(findstring $(1),$(2)),$(findstring $(2),$(1)))
+stamp = $(OUT)/$(1).stamp$(if $(call same,$(strip $(file <$(OUT)/$(1).stamp)),$(strip $(2))),,$(shell \
+	mkdir -p $(OUT))$(file >$(OUT)/$(1).stamp,$(2)))
+
+SCHEMA_OBJECTS := $(call objects,formats/base formats/schema)
+SHARED_OBJECTS := $(SCHEMA_OBJECTS) $(call objects,formats/pack sandbox)
+TOOL_OBJECTS := $(SHARED_OBJECTS) $(call objects,formats/source tools/import tools/cook)
+RUNTIME_OBJECTS := $(SHARED_OBJECTS) $(filter-out $(OUT)/runtime/player/%,$(call objects,runtime))
+FLAGS_STAMP := $(call stamp,flags,$(COMPILE) $(LDFLAGS))
+FILES_STAMP := $(call stamp,files,$(call sources,formats sandbox tools runtime))
+
+SHADERS := $(call find,runtime/render/shaders,-not -name '*.glsl')
+EMBEDDED := $(patsubst %,$(GEN)/%.inc,$(call find,formats sandbox tools runtime,-path '*/embed/*'))
+COMPONENTS_HEADER := $(if $(wildcard tools/gen/main.c),$(GEN)/include/nckit/components.h)
+SHADER_WORDS := $(SHADERS:runtime/render/%=$(GEN)/%.inc)
+GENERATED := $(EMBEDDED) $(COMPONENTS_HEADER) $(SHADER_WORDS)
+
+$(OUT)/%.o: %.c $(FLAGS_STAMP) | $(EMBEDDED)
+	$(call say,CC,$<) $(COMPILE) -c $< -o $@
+$(call objects,runtime tests): | $(COMPONENTS_HEADER)
+$(call objects,runtime/render): | $(SHADER_WORDS)
+
+$(GEN)/shaders/%.inc: runtime/render/shaders/% $(wildcard runtime/render/shaders/*.glsl)
+	$(call say,GLSL,$<) glslangValidator --quiet --target-env vulkan1.2 -x -o $@ $<
+
+$(GEN)/%.inc: %
+	$(call say,EMBED,$<) od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(GEN)/generate: $(call objects,tools/gen) $(SCHEMA_OBJECTS)
+	$(call say,LINK,$@) $(LINK) -lxxhash -lutf8proc -lm -pthread
+
+# The header keeps its time while its text stays, so that relinking the generator recompiles nothing.
+$(GEN)/components.txt: $(GEN)/generate
+	$(call say,GEN,nckit/components.h) $< >$@
+$(GEN)/include/nckit/components.h: $(GEN)/components.txt
+	@mkdir -p $(@D); cmp -s $< $@ || cp $< $@
+
+$(OUT)/libtools.a: $(TOOL_OBJECTS)
+$(OUT)/libnckit.a: $(RUNTIME_OBJECTS)
+$(OUT)/%.a: $(FILES_STAMP)
+	$(call say,AR,$@) rm -f $@ && $(AR) qcsD $@ $(filter %.o,$^)
+
+$(OUT)/bin/ncbuild: $(call objects,tools/ncbuild) $(OUT)/libtools.a
+$(OUT)/bin/scenec: $(call objects,tools/scenec) $(OUT)/libtools.a
+$(OUT)/bin/prefabdiff: $(call objects,tools/prefabdiff) $(OUT)/libtools.a
+$(OUT)/bin/ncplay: $(call objects,runtime/player) $(OUT)/libnckit.a
+$(addprefix $(OUT)/bin/,$(PROGRAMS)):
+	$(call say,LINK,$@) $(LINK) $(if $(filter %/ncplay,$@),$(RUNTIME_LIBS),$(TOOL_LIBS))
+
+# build/bin/ holds the programs of the configuration that was built last.
+.PHONY: always
+build/bin/%: $(OUT)/bin/% always
+	@mkdir -p $(@D); [ $< -ef $@ ] || ln -f $< $@
+
+-include $(call find,$(OUT),-name '*.d')

@@ -1,0 +1,58 @@
+# Tests, benchmarks and fuzzing.
+
+# Test programs link against everything but the programs' own mains.
+$(OUT)/libcommands.a: $(filter-out %/main.o,$(call objects,tools/ncbuild tools/scenec tools/prefabdiff))
+EVERYTHING := $(OUT)/libcommands.a $(OUT)/libtools.a $(OUT)/libnckit.a
+EVERY_LIB := $(TOOL_LIBS) $(RUNTIME_LIBS)
+
+UNIT_SUPPORT := $(filter-out $(OUT)/tests/unit/test_%,$(call objects,tests/unit))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/tests/%,$(wildcard tests/unit/test_*.c))
+BENCH_PROGRAMS := $(patsubst tests/bench/%.c,$(OUT)/bench/%,$(wildcard tests/bench/*.c))
+FUZZ_TARGETS := $(patsubst tests/fuzz/%.c,$(OUT)/fuzz/%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SUPPORT := $(filter-out $(OUT)/tests/fuzz/fuzz_% %/replay.o,$(call objects,tests/fuzz))
+PYTEST = NC_CONFIG=$(config) $(PYTHON) -m pytest -q -n auto $(if $(only),-k '$(only)')
+
+$(OUT)/libsupport.a: $(UNIT_SUPPORT) $(FUZZ_SUPPORT)
+
+$(OUT)/tests/test_%: $(OUT)/tests/unit/test_%.o $(OUT)/libsupport.a $(EVERYTHING)
+	$(call say,LINK,$@) $(LINK) -lcmocka $(EVERY_LIB)
+
+$(OUT)/bench/%: $(OUT)/tests/bench/%.o $(OUT)/libsupport.a $(EVERYTHING)
+	$(call say,LINK,$@) $(LINK) -lcmocka $(EVERY_LIB)
+
+# Peers in C++ are built on demand, by the benchmark that finds their headers.
+$(OUT)/bench/%: tests/bench/%.cpp
+	$(call say,CXX,$<) $(CXX) -std=c++20 -O2 -DNDEBUG $(CXXFLAGS) $< -o $@
+
+# Outside config=fuzz, a target replays the files that it is given.
+$(OUT)/fuzz/%: $(OUT)/tests/fuzz/%.o $(if $(filter fuzz,$(config)),,$(OUT)/tests/fuzz/replay.o) $(OUT)/libsupport.a \
+		$(EVERYTHING)
+	$(call say,LINK,$@) $(LINK) $(if $(filter fuzz,$(config)),-fsanitize=fuzzer) $(EVERY_LIB)
+
+.PHONY: test test-programs test-corpus test-slurm bench bench-programs fuzz
+test-programs: all $(UNIT_TESTS) $(FUZZ_TARGETS)
+bench-programs: all $(BENCH_PROGRAMS)
+
+test:
+	@scripts/packages.sh build run test
+	@$(MAKE) test-programs
+	@$(PYTEST) tests --ignore tests/corpus
+
+# Needs the shared cases and corpus, in ../shared or $NC_SHARED.
+test-corpus: all
+	@$(PYTEST) tests/corpus
+
+test-slurm:
+	@scripts/packages.sh build slurm
+	@$(MAKE) all
+	@tests/farm/slurm.sh
+
+bench:
+	@scripts/packages.sh build run test bench
+	@$(MAKE) config=release bench-programs
+	@$(PYTHON) tests/bench/run.py $(only)
+
+fuzz:
+	@scripts/packages.sh build test fuzz
+	@$(MAKE) config=release all
+	@$(PYTHON) tests/fuzz/run.py --seconds $(or $(seconds),600) $(only)

@@ -1,0 +1,49 @@
+#!/bin/sh
+# Installs the Debian packages that the named groups lack, saying which. NO_INSTALL=1 only lists them.
+set -eu
+
+packages_of() {
+    case $1 in
+    build) echo gcc libc6-dev make pkg-config glslang-tools fonts-dejavu-core libassimp-dev libmeshoptimizer-dev \
+        libstb-dev libqhull-dev libcjson-dev libinih-dev libutf8proc-dev libzstd-dev libxxhash-dev libcglm-dev \
+        libvulkan-dev libglfw3-dev liblua5.4-dev libode-dev libopenal-dev libcurl4-openssl-dev ;;
+    run) echo mesa-vulkan-drivers ;;
+    test) echo libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-numpy python3-pil g++ git \
+        vulkan-validationlayers xvfb xdotool assimp-testmodels nginx-light ;;
+    lint) echo clang-format clang-tidy python3-flake8 lua-check shellcheck libcmocka-dev ;;
+    bench) echo gltfpack godot3 godot3-server jq time ;;
+    fuzz) echo clang libclang-rt-14-dev ;;
+    slurm) echo slurmctld slurmd slurm-client munge ;;
+    deb) echo dpkg-dev ;;
+    *) echo "packages.sh: no group is named '$1'" >&2 && exit 2 ;;
+    esac
+}
+
+wanted=
+for group in "$@"; do
+    wanted="$wanted $(packages_of "$group")"
+done
+
+if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian. Make sure that the equivalents of these packages are installed:$wanted" >&2
+    exit 0
+fi
+
+installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p')
+missing=
+for package in $wanted; do
+    echo "$installed" | grep -qxF "$package" || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+if [ "${NO_INSTALL:-0}" != 0 ]; then
+    echo "These packages are missing:$missing" >&2
+    exit 1
+fi
+
+echo "Installing:$missing" >&2
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+$sudo apt-get update -qq
+# shellcheck disable=SC2086 # one word for each package
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends $missing

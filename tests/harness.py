@@ -1,0 +1,94 @@
+"""Runs the built programs on a project in a temporary folder. NC_CONFIG picks the build (default: release)."""
+import json
+import os
+import resource
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CONFIG = os.environ.get("NC_CONFIG", "release")
+BUILD = ROOT / "build" / CONFIG
+BIN = BUILD / "bin"
+SHARED = Path(os.environ.get("NC_SHARED", ROOT.parent / "shared"))
+SANITIZED = CONFIG in ("sanitize", "thread")
+SANITIZER_STATUS = 86
+TIMEOUT = 120
+
+
+def environment(**extra):
+    """No display, no sound card and no user's settings; a sanitizer's finding has a status of its own."""
+    env = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY", "MAKEFLAGS")}
+    return {
+        **env, "PATH": f"{BIN}:{env['PATH']}", "ALSOFT_DRIVERS": "null",
+        "XDG_CACHE_HOME": str(ROOT / "build" / "test-cache"),
+        "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_SYSTEM": "/dev/null",
+        "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:allocator_may_return_null=1",
+        "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
+        "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0",
+        **extra}
+
+
+def wait_until(condition, what="the condition", seconds=60):
+    """Polls until `condition()` is true, and returns its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.01)
+    return value
+
+
+class Project:
+    def __init__(self, root):
+        self.root = Path(root)
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.env = environment(XDG_DATA_HOME=str(self.root.parent / "user-data"))
+        self.started = []
+
+    def write(self, name, content):
+        """Writes bytes or text as they are, and anything else as JSON."""
+        if not isinstance(content, (bytes, str)):
+            content = json.dumps(content, indent=2) + "\n"
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def scene(self, name, entities):
+        """Writes a scene or a prefab."""
+        return self.write(name, {"version": 1, "entities": entities})
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def run(self, *command, status=0, stdin=None, env=None, cwd=".", memory=None, timeout=TIMEOUT):
+        """Runs a program and checks its status (None accepts 0, 1 and 2). `memory` caps its address space in bytes."""
+        def cap():
+            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+
+        done = subprocess.run(
+            [str(word) for word in command], cwd=self.root / cwd, env={**self.env, **(env or {})}, input=stdin or "",
+            capture_output=True, text=True, errors="replace", timeout=timeout,
+            preexec_fn=cap if memory and not SANITIZED else None)
+        allowed = (0, 1, 2) if status is None else (status,)
+        assert done.returncode in allowed, f"{command}: status {done.returncode}\n{done.stderr[-4000:]}"
+        return done
+
+    def json(self, *command, **options):
+        return json.loads(self.run(*command, **options).stdout)
+
+    def diagnostics(self, *command, status=1, **options):
+        return self.json(*command, "--diagnostics", "json", status=status, **options)["diagnostics"]
+
+    def start(self, *command, log, env=None):
+        """Starts a program that outlives the call, with its output in the file `log`. The test's end stops it."""
+        with open(self.root / log, "wb") as output:
+            process = subprocess.Popen([str(word) for word in command], cwd=self.root, stdin=subprocess.DEVNULL,
+                                       env={**self.env, **(env or {})}, stdout=output, stderr=subprocess.STDOUT)
+        self.started.append(process)
+        return process
+
+    def close(self):
+        for process in self.started:
+            process.kill()
+            process.wait()
