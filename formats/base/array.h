@@ -13,8 +13,8 @@
     }
 
 /* Makes room for `total` items in all. */
-#define NC_ARRAY_RESERVE(array, total)                                                                      \
-    ((void)((!(array)->items || (total) > (array)->capacity)                                                \
+#define NC_ARRAY_RESERVE(array, total)                                                                               \
+    ((void)((!(array)->items || (total) > (array)->capacity)                                                         \
                 ? (array)->items = nc_array_grow((array)->items, &(array)->capacity, total, sizeof(*(array)->items)) \
                 : 0))
 
@@ -25,6 +25,7 @@
 #define NC_ARRAY_POP(array) ((array)->items[--(array)->count])
 #define NC_ARRAY_LAST(array) ((array)->items[(array)->count - 1])
 #define NC_ARRAY_SORT(array, compare) nc_sort((array)->items, (array)->count, sizeof(*(array)->items), compare)
-#define NC_ARRAY_FREE(array) (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
+#define NC_ARRAY_FREE(array) \
+    (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
 
 __attribute__((returns_nonnull)) void *nc_array_grow(void *items, size_t *capacity, size_t total, size_t item_size);

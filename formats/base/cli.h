@@ -12,9 +12,10 @@ enum { NC_EXIT_OK = 0, NC_EXIT_INPUT = 1, NC_EXIT_TROUBLE = 2 };
 #define NC_ANY_COUNT SIZE_MAX
 
 typedef struct {
-    const char *name;  /* without the dashes; NULL ends a table */
-    char letter;       /* the short form, or 0 */
-    const char *value; /* NULL for a switch; "FILE"; or choices such as "dev|release", which are enforced when in lower case */
+    const char *name; /* without the dashes; NULL ends a table */
+    char letter;      /* the short form, or 0 */
+    const char
+        *value; /* NULL for a switch; "FILE"; or choices such as "dev|release", which are enforced when in lower case */
     const char *help;
     bool required;
 } NcOption;

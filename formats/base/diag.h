@@ -58,7 +58,8 @@ NC_PRINTF(4, 5) void nc_diag_error(NcDiag *diag, NcCode code, NcLocation where, 
 NC_PRINTF(4, 5) void nc_diag_warning(NcDiag *diag, NcCode code, NcLocation where, const char *format, ...);
 NC_PRINTF(4, 5) void nc_diag_note(NcDiag *diag, NcCode code, NcLocation where, const char *format, ...);
 NC_PRINTF(5, 0)
-void nc_diag_vadd(NcDiag *diag, NcSeverity severity, NcCode code, NcLocation where, const char *format, va_list arguments);
+void nc_diag_vadd(NcDiag *diag, NcSeverity severity, NcCode code, NcLocation where, const char *format,
+                  va_list arguments);
 
 /* Adds an error about a whole file and gives false, for `return NC_FAIL(...)`. */
 #define NC_FAIL(diag, code, file, ...) (nc_diag_error(diag, code, nc_location_file(file), __VA_ARGS__), false)

@@ -53,7 +53,7 @@ typedef enum {
 #define X(id, name, summary) NC_CODE_##id,
     NC_CODES(X)
 #undef X
-    NC_CODE_COUNT
+        NC_CODE_COUNT
 } NcCode;
 
 const char *nc_code_name(NcCode code);

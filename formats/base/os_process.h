@@ -22,6 +22,9 @@ bool nc_os_use_color(FILE *stream);
 void nc_os_catch_interrupts(void);
 bool nc_os_interrupted(void);
 
+/* Makes a write past `ulimit -f` fail like a full disk, instead of ending the process. */
+void nc_os_survive_size_limit(void);
+
 typedef struct {
     const char *const *arguments; /* ends with NULL; the first is searched on PATH; no shell is involved */
     NcStr folder;                 /* empty for the working folder */

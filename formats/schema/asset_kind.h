@@ -3,17 +3,17 @@
 
 #include "base/str.h"
 
-#define NC_ASSET_KINDS(X)     \
-    X(MODEL, "model")         \
-    X(HULL, "hull")           \
-    X(CONCAVE, "concave")     \
-    X(SKYBOX, "skybox")       \
-    X(TEXTURE, "texture")     \
-    X(MATERIAL, "material")   \
-    X(SOUND, "sound")         \
-    X(FONT, "font")           \
-    X(SCRIPT, "script")       \
-    X(PREFAB, "prefab")       \
+#define NC_ASSET_KINDS(X)   \
+    X(MODEL, "model")       \
+    X(HULL, "hull")         \
+    X(CONCAVE, "concave")   \
+    X(SKYBOX, "skybox")     \
+    X(TEXTURE, "texture")   \
+    X(MATERIAL, "material") \
+    X(SOUND, "sound")       \
+    X(FONT, "font")         \
+    X(SCRIPT, "script")     \
+    X(PREFAB, "prefab")     \
     X(SCENE, "scene")
 
 typedef enum {
@@ -21,7 +21,7 @@ typedef enum {
 #define X(id, name) NC_ASSET_##id,
     NC_ASSET_KINDS(X)
 #undef X
-    NC_ASSET_KIND_COUNT
+        NC_ASSET_KIND_COUNT
 } NcAssetKind;
 
 const char *nc_asset_kind_name(NcAssetKind kind);

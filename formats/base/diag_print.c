@@ -1,0 +1,230 @@
+#include "base/diag_print.h"
+
+#include "base/escape.h"
+#include "base/json_writer.h"
+#include "base/utf8.h"
+
+#include <utf8proc.h>
+
+static const struct {
+    const char *name, *github_command, *color;
+} severities[] = {
+    [NC_SEVERITY_NOTE] = {"note", "notice", "\x1b[1;36m"},
+    [NC_SEVERITY_WARNING] = {"warning", "warning", "\x1b[1;35m"},
+    [NC_SEVERITY_ERROR] = {"error", "error", "\x1b[1;31m"},
+};
+
+static void set_color(NcBuffer *out, NcDiagStyle style, const char *color) {
+    if (style.color)
+        nc_buffer_put_text(out, color);
+}
+
+/* Covers the columns that `text` takes on a terminal with `fill`. Tabs are repeated, so that they line up. */
+static void put_underlay(NcBuffer *out, NcStr text, char fill) {
+    NcBuffer escaped = {0};
+    nc_escape_terminal(&escaped, text);
+    NcStr shown = nc_buffer_str(&escaped);
+    for (size_t at = 0; at < shown.size;) {
+        uint32_t c = nc_utf8_next(shown, &at);
+        if (c == '\t')
+            nc_buffer_put(out, '\t');
+        else
+            nc_buffer_repeat(out, fill, (size_t)utf8proc_charwidth((utf8proc_int32_t)c));
+    }
+    nc_buffer_free(&escaped);
+}
+
+static void print_excerpt(NcBuffer *out, NcLocation where, NcDiagStyle style) {
+    nc_buffer_format(out, "%5u | ", where.line);
+    nc_escape_terminal(out, where.excerpt);
+    int gutter = 5;
+    for (uint32_t line = where.line; line > 99999; line /= 10)
+        gutter++;
+    nc_buffer_format(out, "\n%*s | ", gutter, "");
+    put_underlay(out, nc_str_slice(where.excerpt, 0, where.caret), ' ');
+    set_color(out, style, "\x1b[1;32m");
+    size_t caret = out->size;
+    put_underlay(out, nc_str_slice(where.excerpt, where.caret, (size_t)where.caret + where.width), '~');
+    if (out->size == caret)
+        nc_buffer_put(out, '^');
+    out->data[caret] = '^';
+    set_color(out, style, "\x1b[0m");
+    nc_buffer_put(out, '\n');
+}
+
+void nc_diag_print_message(NcBuffer *out, const NcMessage *message, NcDiagStyle style) {
+    NcLocation where = message->where;
+    NcStr subject = where.file.size ? where.file : nc_str(style.program);
+    set_color(out, style, "\x1b[1m");
+    nc_escape_terminal(out, subject);
+    if (where.line)
+        nc_buffer_format(out, ":%u:%u", where.line, NC_MAX(where.column, 1));
+    if (subject.size)
+        nc_buffer_put_text(out, ": ");
+    set_color(out, style, severities[message->severity].color);
+    nc_buffer_format(out, "%s: ", severities[message->severity].name);
+    set_color(out, style, "\x1b[0m");
+    nc_escape_terminal(out, message->text);
+    nc_buffer_format(out, " [%s]\n", nc_code_name(message->code));
+    if (where.line && where.excerpt.size)
+        print_excerpt(out, where, style);
+    for (const NcHint *hint = message->hints; hint; hint = hint->next) {
+        nc_buffer_put_text(out, "  hint: ");
+        nc_escape_terminal(out, hint->text);
+        nc_buffer_put(out, '\n');
+    }
+}
+
+static void print_json(NcBuffer *out, const NcDiag *diag) {
+    NcJsonWriter json = {.out = out};
+    nc_json_begin_object(&json, NULL);
+    nc_json_begin_array(&json, "diagnostics");
+    for (size_t i = 0; i < diag->messages.count; i++) {
+        const NcMessage *message = &diag->messages.items[i];
+        nc_json_begin_object(&json, NULL);
+        nc_json_write_str(&json, "file", message->where.file);
+        nc_json_write_int(&json, "line", message->where.line);
+        nc_json_write_int(&json, "column", message->where.column);
+        nc_json_write_text(&json, "severity", severities[message->severity].name);
+        nc_json_write_text(&json, "code", nc_code_name(message->code));
+        nc_json_write_str(&json, "message", message->text);
+        nc_json_begin_array(&json, "hints");
+        for (const NcHint *hint = message->hints; hint; hint = hint->next)
+            nc_json_write_str(&json, NULL, hint->text);
+        nc_json_end_array(&json);
+        nc_json_end_object(&json);
+    }
+    nc_json_end_array(&json);
+    nc_json_end_object(&json);
+}
+
+static NcStr text_with_hints(NcArena *arena, const NcMessage *message) {
+    NcBuffer text = {0};
+    nc_escape_terminal(&text, message->text);
+    for (const NcHint *hint = message->hints; hint; hint = hint->next) {
+        nc_buffer_put_text(&text, "\nhint: ");
+        nc_escape_terminal(&text, hint->text);
+    }
+    return nc_buffer_finish(&text, arena);
+}
+
+static void put_percent_encoded(NcBuffer *out, NcStr text, const char *reserved, bool ascii_only) {
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t c = (uint8_t)text.data[i];
+        if (c < 0x20 || c == '%' || strchr(reserved, c) || (ascii_only && c >= 0x7F))
+            nc_buffer_format(out, "%%%02X", c);
+        else
+            nc_buffer_put(out, (char)c);
+    }
+}
+
+static void write_sarif_text(NcJsonWriter *json, const char *key, NcStr text) {
+    nc_json_begin_object(json, key);
+    nc_json_write_str(json, "text", text);
+    nc_json_end_object(json);
+}
+
+static void write_sarif_location(NcJsonWriter *json, NcLocation where) {
+    NcBuffer uri = {0};
+    if (where.file.data[0] == '/')
+        nc_buffer_put_text(&uri, "file://");
+    put_percent_encoded(&uri, where.file, " \"#:<>?[\\]^`{|}", true);
+    nc_json_begin_array(json, "locations");
+    nc_json_begin_object(json, NULL);
+    nc_json_begin_object(json, "physicalLocation");
+    nc_json_begin_object(json, "artifactLocation");
+    nc_json_write_str(json, "uri", nc_buffer_str(&uri));
+    nc_json_end_object(json);
+    if (where.line) {
+        nc_json_begin_object(json, "region");
+        nc_json_write_int(json, "startLine", where.line);
+        nc_json_write_int(json, "startColumn", NC_MAX(where.column, 1));
+        nc_json_end_object(json);
+    }
+    nc_json_end_object(json);
+    nc_json_end_object(json);
+    nc_json_end_array(json);
+    nc_buffer_free(&uri);
+}
+
+static void write_sarif_tool(NcJsonWriter *json, const NcDiag *diag, const char *program) {
+    bool listed[NC_CODE_COUNT] = {0};
+    nc_json_begin_object(json, "tool");
+    nc_json_begin_object(json, "driver");
+    nc_json_write_text(json, "name", program);
+    nc_json_write_text(json, "version", NC_VERSION);
+    nc_json_begin_array(json, "rules");
+    for (size_t i = 0; i < diag->messages.count; i++) {
+        NcCode code = diag->messages.items[i].code;
+        if (listed[code])
+            continue;
+        listed[code] = true;
+        nc_json_begin_object(json, NULL);
+        nc_json_write_text(json, "id", nc_code_name(code));
+        write_sarif_text(json, "shortDescription", nc_str(nc_code_summary(code)));
+        nc_json_end_object(json);
+    }
+    nc_json_end_array(json);
+    nc_json_end_object(json);
+    nc_json_end_object(json);
+}
+
+static void print_sarif(NcBuffer *out, const NcDiag *diag, const char *program) {
+    NcArena scratch = {0};
+    NcJsonWriter json = {.out = out};
+    nc_json_begin_object(&json, NULL);
+    nc_json_write_text(&json, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
+    nc_json_write_text(&json, "version", "2.1.0");
+    nc_json_begin_array(&json, "runs");
+    nc_json_begin_object(&json, NULL);
+    write_sarif_tool(&json, diag, program);
+    nc_json_write_text(&json, "columnKind", "unicodeCodePoints");
+    nc_json_begin_array(&json, "results");
+    for (size_t i = 0; i < diag->messages.count; i++) {
+        const NcMessage *message = &diag->messages.items[i];
+        nc_json_begin_object(&json, NULL);
+        nc_json_write_text(&json, "ruleId", nc_code_name(message->code));
+        nc_json_write_text(&json, "level", severities[message->severity].name);
+        write_sarif_text(&json, "message", text_with_hints(&scratch, message));
+        if (message->where.file.size)
+            write_sarif_location(&json, message->where);
+        nc_json_end_object(&json);
+        nc_arena_reset(&scratch);
+    }
+    nc_json_end_array(&json);
+    nc_json_end_object(&json);
+    nc_json_end_array(&json);
+    nc_json_end_object(&json);
+    nc_arena_free(&scratch);
+}
+
+static void print_github_annotation(NcBuffer *out, const NcMessage *message) {
+    NcArena scratch = {0};
+    nc_buffer_format(out, "::%s ", severities[message->severity].github_command);
+    if (message->where.file.size) {
+        nc_buffer_put_text(out, "file=");
+        put_percent_encoded(out, message->where.file, ":,", false);
+        nc_buffer_put(out, ',');
+    }
+    if (message->where.line)
+        nc_buffer_format(out, "line=%u,col=%u,", message->where.line, NC_MAX(message->where.column, 1));
+    nc_buffer_format(out, "title=%s::", nc_code_name(message->code));
+    put_percent_encoded(out, text_with_hints(&scratch, message), "", false);
+    nc_buffer_put(out, '\n');
+    nc_arena_free(&scratch);
+}
+
+void nc_diag_print(NcBuffer *out, const NcDiag *diag, NcDiagStyle style) {
+    if (style.format == NC_DIAG_JSON) {
+        print_json(out, diag);
+    } else if (style.format == NC_DIAG_SARIF) {
+        print_sarif(out, diag, style.program);
+    } else {
+        for (size_t i = 0; i < diag->messages.count; i++) {
+            if (style.format == NC_DIAG_GITHUB)
+                print_github_annotation(out, &diag->messages.items[i]);
+            else
+                nc_diag_print_message(out, &diag->messages.items[i], style);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+#include "base/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Most keys are short ids, where the call into the shared library would cost as much as the hash. */
+#ifndef __clang_analyzer__
+#define XXH_INLINE_ALL
+#endif
+#include <xxhash.h>
+
+uint64_t nc_hash64(const void *data, size_t size) {
+    return XXH3_64bits(data, size);
+}
+
+uint64_t nc_hash64_seeded(const void *data, size_t size, uint64_t seed) {
+    return XXH3_64bits_withSeed(data, size, seed);
+}
+
+NcHash128 nc_hash128(const void *data, size_t size) {
+    XXH128_hash_t hash = XXH3_128bits(data, size);
+    return (NcHash128){hash.low64, hash.high64};
+}
+
+void nc_hash128_hex(NcHash128 hash, char text[NC_HASH_HEX_SIZE]) {
+    snprintf(text, NC_HASH_HEX_SIZE, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
+}

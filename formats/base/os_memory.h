@@ -1,0 +1,16 @@
+/* Address space straight from the system, for large arrays that grow in place. */
+#pragma once
+
+#include "base/core.h"
+
+#define NC_HUGE_PAGE_SIZE ((size_t)2 << 20)
+
+/* `size` zeroed bytes, aligned to a huge page, that cost memory only once touched. NULL where the system refuses. */
+NC_MUST_USE void *nc_os_reserve(size_t size);
+void nc_os_release(void *memory, size_t size);
+
+/* Asks for huge pages behind the part of a range that can have them: one fault in place of 512. */
+void nc_os_prefer_huge_pages(void *memory, size_t size);
+
+/* Gives back the whole pages inside a range. Reserved memory then reads as zeros, and a mapped file as the file. */
+void nc_os_discard_pages(const void *memory, size_t size);
