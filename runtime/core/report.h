@@ -1,0 +1,15 @@
+/* The public boundary: inside, failures are messages in an NcDiag; outside, they are a result and a line in the log. */
+#pragma once
+
+#include "base/diag.h"
+
+#include <nckit/log.h>
+
+/* Logs text as it is, with no prefix. */
+void nc_report_text(const NcLog *log, NcLogLevel level, const char *text);
+
+/* The result that stands for the first error of `diag`: NC_OK where it has none. */
+NcResult nc_report_result(const NcDiag *diag);
+
+/* Logs every message, empties `diag`, and returns its result. */
+NcResult nc_report(const NcLog *log, NcDiag *diag);

@@ -1,0 +1,11 @@
+/* All of nckit's C API. A program links only the parts that it calls. */
+#ifndef NCKIT_NCKIT_H
+#define NCKIT_NCKIT_H
+
+#include <nckit/assets.h>
+#include <nckit/components.h>
+#include <nckit/log.h>
+#include <nckit/types.h>
+#include <nckit/world.h>
+
+#endif
