@@ -16,6 +16,10 @@ typedef struct {
     int exponent;
 } Decimal;
 
+static bool has_exact_power(int exponent) {
+    return exponent >= -LARGEST_EXACT_POWER && exponent <= LARGEST_EXACT_POWER;
+}
+
 static double times_power_of_ten(double value, int exponent) {
     return exponent < 0 ? value / powers_of_ten[-exponent] : value * powers_of_ten[exponent];
 }
@@ -23,7 +27,7 @@ static double times_power_of_ten(double value, int exponent) {
 /* Where both factors are exact doubles, one operation rounds correctly (Clinger, 1990). The text given to strtod has no
    decimal point, so the locale plays no part. */
 static double decimal_value(Decimal decimal) {
-    if (decimal.digits < (1ull << 53) && abs(decimal.exponent) <= LARGEST_EXACT_POWER)
+    if (decimal.digits < (1ull << 53) && has_exact_power(decimal.exponent))
         return times_power_of_ten((double)decimal.digits, decimal.exponent);
     char text[48];
     snprintf(text, sizeof text, "%" PRIu64 "e%d", decimal.digits, decimal.exponent);
@@ -52,7 +56,7 @@ static Decimal shortest_for_float(float value) {
     int magnitude = (int)floor(log10((double)value));
     for (int precision = 1;; precision++) {
         int exponent = magnitude + 1 - precision;
-        Decimal decimal = abs(exponent) <= LARGEST_EXACT_POWER
+        Decimal decimal = has_exact_power(exponent)
                               ? (Decimal){(uint64_t)llrint(times_power_of_ten(value, -exponent)), exponent}
                               : round_with_libc(value, precision);
         if ((float)decimal_value(decimal) == value)
