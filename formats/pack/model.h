@@ -23,7 +23,8 @@ typedef struct {
     NcMat4 world; /* from the node's space to the model's */
 } NcModelNode;
 
-/* Each attribute is a tightly packed stream of its own. Only POSITION and NORMAL are always there. */
+/* Each attribute is a tightly packed stream of its own. Only POSITION is always there; a mesh with no NORMAL is
+   shaded flat. */
 typedef enum {
     NC_VERTEX_POSITION, /* UNORM16X4 or FLOAT32X3: position_offset + position_scale * xyz */
     NC_VERTEX_NORMAL,   /* SNORM16X2, octahedral: see nc_model_decode_normal */

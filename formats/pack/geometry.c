@@ -1,0 +1,102 @@
+#include "pack/geometry.h"
+
+#include <meshoptimizer.h>
+#include <threads.h>
+
+bool nc_geometry_damaged(NcDiag *diag, NcStr name, const char *what, const char *reason) {
+    return NC_FAIL(diag, NC_CODE_BAD_PACK, name, "the %s is damaged: %s", what, reason);
+}
+
+bool nc_geometry_read_header(void *header, size_t header_size, uint32_t version, NcBytes *rest, const char *what,
+                             NcStr name, NcDiag *diag) {
+    struct {
+        uint32_t version, header_size;
+    } start;
+    if (rest->size < sizeof start)
+        return nc_geometry_damaged(diag, name, what, "it is cut short");
+    memcpy(&start, rest->data, sizeof start);
+    if (start.version != version)
+        return NC_FAIL(diag, NC_CODE_VERSION, name, "the %s has format version %u, and this program reads version %u",
+                       what, start.version, version);
+    if (start.header_size < header_size || start.header_size % 4 != 0 || start.header_size > rest->size)
+        return nc_geometry_damaged(diag, name, what, "its header has the wrong size");
+    memcpy(header, rest->data, header_size);
+    *rest = (NcBytes){rest->data + start.header_size, rest->size - start.header_size};
+    return true;
+}
+
+bool nc_floats_are_finite(const void *floats, size_t size) {
+    const uint32_t exponent = 0x7F800000;
+    uint32_t carries = 0;
+    for (size_t offset = 0; offset < size; offset += sizeof(float)) {
+        uint32_t bits;
+        memcpy(&bits, (const uint8_t *)floats + offset, sizeof bits);
+        carries |= (bits & exponent) + (1u << 23); /* only an exponent of all ones carries into the top bit */
+    }
+    return carries >> 31 == 0;
+}
+
+bool nc_bounds_are_valid(NcBounds bounds) {
+    return nc_floats_are_finite(&bounds, sizeof bounds) && bounds.min.x <= bounds.max.x &&
+           bounds.min.y <= bounds.max.y && bounds.min.z <= bounds.max.z;
+}
+
+/* The inner loops have a fixed length so that the compiler turns them into vector code. */
+enum { LANES = 16 };
+
+static uint32_t largest_u16(const uint16_t *values, size_t count) {
+    uint16_t largest = 0;
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            largest = NC_MAX(largest, values[i + lane]);
+    for (; i < count; i++)
+        largest = NC_MAX(largest, values[i]);
+    return largest;
+}
+
+static uint32_t largest_u32(const uint32_t *values, size_t count) {
+    uint32_t largest = 0;
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            largest = NC_MAX(largest, values[i + lane]);
+    for (; i < count; i++)
+        largest = NC_MAX(largest, values[i]);
+    return largest;
+}
+
+bool nc_indices_are_below(const void *indices, size_t count, size_t index_size, uint32_t limit) {
+    return count == 0 || (index_size == 2 ? largest_u16(indices, count) : largest_u32(indices, count)) < limit;
+}
+
+uint32_t nc_geometry_encode_vertices(NcBuffer *out, const void *vertices, size_t count, size_t stride) {
+    size_t bound = meshopt_encodeVertexBufferBound(count, stride);
+    size_t size = meshopt_encodeVertexBuffer((uint8_t *)nc_buffer_reserve(out, bound), bound, vertices, count, stride);
+    out->size += size;
+    return (uint32_t)size;
+}
+
+static void choose_index_version(void) {
+    meshopt_encodeIndexVersion(1);
+}
+
+uint32_t nc_geometry_encode_indices(NcBuffer *out, const void *indices, size_t count, size_t index_size,
+                                    size_t vertex_count) {
+    /* The version is a global of the library, which defaults to the older and larger one. */
+    static once_flag chosen = ONCE_FLAG_INIT;
+    call_once(&chosen, choose_index_version);
+
+    uint32_t *widened = NULL;
+    if (index_size == 2) {
+        widened = nc_alloc(count, sizeof *widened);
+        for (size_t i = 0; i < count; i++)
+            widened[i] = ((const uint16_t *)indices)[i];
+    }
+    size_t bound = meshopt_encodeIndexBufferBound(count, vertex_count);
+    size_t size =
+        meshopt_encodeIndexBuffer((uint8_t *)nc_buffer_reserve(out, bound), bound, widened ? widened : indices, count);
+    free(widened);
+    out->size += size;
+    return (uint32_t)size;
+}
