@@ -47,7 +47,6 @@ typedef struct {
     const NcRenderCamera *camera;  /* NULL: the world's active camera, or with none a view of the whole scene */
     const struct NcDrawList *flat; /* drawn over the scene; may be NULL */
     bool show_colliders, show_bounds;
-    bool capture; /* keep this frame for nc_renderer_read; off screen, every frame is kept */
 } NcRenderFrame;
 
 /* 8-bit sRGB with an alpha of 255, top row first, with no padding. */
@@ -85,7 +84,7 @@ NC_MUST_USE bool nc_renderer_draw(NcRenderer *renderer, const NcRenderFrame *fra
 /* Waits until the device has finished every frame drawn so far. */
 NC_MUST_USE bool nc_renderer_finish(NcRenderer *renderer, NcDiag *diag);
 
-/* The last frame that was kept, with its pixels in `arena`. Fails where there is none. */
+/* The last frame that was drawn, with its pixels in `arena`. Fails where there is none. */
 NC_MUST_USE bool nc_renderer_read(NcRenderer *renderer, NcArena *arena, NcRenderPicture *picture, NcDiag *diag);
 
 /* The box around all visible meshes at the last update; NC_BOUNDS_EMPTY with none. */

@@ -1,0 +1,13 @@
+/* Shared libraries that are loaded only when needed, so that a program starts without them. */
+#pragma once
+
+typedef struct NcLibrary NcLibrary;
+
+/* Cast it to the function's real type before calling. */
+typedef void (*NcLibraryFunction)(void);
+
+/* `name` is a file name such as "libvulkan.so.1". NULL where it cannot be loaded. It stays loaded until exit. */
+NcLibrary *nc_os_library_load(const char *name);
+
+/* NULL where the library has no such function. */
+NcLibraryFunction nc_os_library_function(NcLibrary *library, const char *name);
