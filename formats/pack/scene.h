@@ -122,6 +122,19 @@ static inline const uint8_t *nc_scene_column_value(const NcSceneColumn *column, 
     return column->values + (size_t)index * column->component.type->size;
 }
 
+/* What stands in a stored value for an entity or an asset, and for anything that owns memory. */
+static inline uint32_t nc_scene_reference(const uint8_t *stored) {
+    uint32_t reference;
+    memcpy(&reference, stored, sizeof reference);
+    return reference;
+}
+
+static inline NcSceneHeapRef nc_scene_heap_ref(const uint8_t *stored) {
+    NcSceneHeapRef ref;
+    memcpy(&ref, stored, sizeof ref);
+    return ref;
+}
+
 /* The typed value of stored bytes. It borrows from the view and from `arena`. */
 NcValue nc_scene_value(const NcSceneView *view, const NcType *type, const uint8_t *stored, NcArena *arena);
 
