@@ -57,7 +57,8 @@ static void add_traceback(lua_State *lua, NcDiag *diag) {
         if (frame.name && frame.name[0] != '?')
             nc_diag_hint(diag, "traceback: %s:%d: in '%s'", path, frame.currentline, frame.name);
         else if (frame.linedefined)
-            nc_diag_hint(diag, "traceback: %s:%d: in the function at line %d", path, frame.currentline, frame.linedefined);
+            nc_diag_hint(diag, "traceback: %s:%d: in the function at line %d", path, frame.currentline,
+                         frame.linedefined);
         else
             nc_diag_hint(diag, "traceback: %s:%d: while loading the file", path, frame.currentline);
     }

@@ -207,7 +207,8 @@ static int repeat_string(lua_State *lua) {
 
 static int move_range(lua_State *lua) {
     lua_Integer first = luaL_checkinteger(lua, 2), last = luaL_checkinteger(lua, 3);
-    luaL_argcheck(lua, last < first || (lua_Unsigned)last - (lua_Unsigned)first < LONGEST_RANGE, 3, "too many elements");
+    luaL_argcheck(lua, last < first || (lua_Unsigned)last - (lua_Unsigned)first < LONGEST_RANGE, 3,
+                  "too many elements");
     return run_original(lua);
 }
 

@@ -111,7 +111,8 @@ static int require(lua_State *lua) {
     }
     nc_arena_free(&arena);
     if (!path[0])
-        nc_lua_fail(lua, "there is no script for require '%s', under the project root or beside this script", name.data);
+        nc_lua_fail(lua, "there is no script for require '%s', under the project root or beside this script",
+                    name.data);
 
     push_record(lua, nc_str(path));
     luaL_getsubtable(lua, -1, "users");

@@ -87,13 +87,15 @@ static void report_unhandled(NcSandbox *sandbox, int function, NcStr file, NcDia
     lua_Debug called;
     lua_pushvalue(sandbox->lua, function);
     lua_getinfo(sandbox->lua, ">S", &called);
-    NcLocation where = called.source[0] == '@' ? nc_failure_locate(sandbox, nc_str(called.source + 1), called.linedefined)
-                                               : nc_failure_locate(sandbox, file, 1);
+    NcLocation where = called.source[0] == '@'
+                           ? nc_failure_locate(sandbox, nc_str(called.source + 1), called.linedefined)
+                           : nc_failure_locate(sandbox, file, 1);
     if (sandbox->stopping)
         nc_diag_error(diag, NC_CODE_SCRIPT, where, "stopped after running for %g s without returning",
                       sandbox->options.seconds);
     else
-        nc_diag_error(diag, NC_CODE_SCRIPT, where, "stopped for needing more than the %zu MiB of memory that scripts have",
+        nc_diag_error(diag, NC_CODE_SCRIPT, where,
+                      "stopped for needing more than the %zu MiB of memory that scripts have",
                       sandbox->options.bytes >> 20);
 }
 

@@ -1,5 +1,5 @@
-/* The Lua state in which scripts run, in the tools and in the player alike. It reaches no file, process or socket, gives
-   the same results on every run, and stops a call that loops or allocates without end. One thread uses it. */
+/* The Lua state in which scripts run, in the tools and in the player alike. It reaches no file, process or socket,
+   gives the same results on every run, and stops a call that loops or allocates without end. One thread uses it. */
 #pragma once
 
 #include "base/os_alarm.h"
@@ -29,7 +29,7 @@ typedef struct {
     lua_State *lua; /* the first two stack slots are the sandbox's: the error handler, and the function called */
     NcSandboxOptions options;
     NcLuaHeap heap;
-    NcDiag *diag; /* during a call */
+    NcDiag *diag;   /* during a call */
     bool exhausted; /* the last call failed by running out of time or memory */
 
     /* Shared with the alarm, which may interrupt anything. */

@@ -287,7 +287,8 @@ static int axis_angle(lua_State *lua) {
 }
 
 static int look_rotation(lua_State *lua) {
-    return return_quat(lua, nc_quat_look(check_vec3(lua, 1), lua_isnoneornil(lua, 2) ? (NcVec3){0, 1, 0} : check_vec3(lua, 2)));
+    return return_quat(
+        lua, nc_quat_look(check_vec3(lua, 1), lua_isnoneornil(lua, 2) ? (NcVec3){0, 1, 0} : check_vec3(lua, 2)));
 }
 
 /* ---- Metatables ---- */
@@ -329,9 +330,8 @@ static int to_string(lua_State *lua) {
 
 void nc_vector_open(lua_State *lua) {
     static const luaL_Reg operators[] = {
-        {"__add", add},    {"__sub", subtract}, {"__mul", multiply},           {"__div", divide},
-        {"__unm", negate}, {"__eq", equal},     {"__newindex", refuse_change}, {"__tostring", to_string},
-        {NULL, NULL},
+        {"__add", add},  {"__sub", subtract},           {"__mul", multiply},       {"__div", divide}, {"__unm", negate},
+        {"__eq", equal}, {"__newindex", refuse_change}, {"__tostring", to_string}, {NULL, NULL},
     };
     static const luaL_Reg methods[] = {
         {"dot", dot},   {"cross", cross},     {"length", length}, {"distance", distance}, {"normalized", normalized},
@@ -352,5 +352,6 @@ void nc_vector_open(lua_State *lua) {
         lua_pushcclosure(lua, construct, 1);
         lua_setfield(lua, -2, name);
     }
-    luaL_setfuncs(lua, (const luaL_Reg[]){{"axis_angle", axis_angle}, {"look_rotation", look_rotation}, {NULL, NULL}}, 0);
+    luaL_setfuncs(lua, (const luaL_Reg[]){{"axis_angle", axis_angle}, {"look_rotation", look_rotation}, {NULL, NULL}},
+                  0);
 }

@@ -24,7 +24,7 @@ typedef enum {
 #define X(id, name) NC_CALLBACK_##id,
     NC_SCRIPT_CALLBACKS(X)
 #undef X
-    NC_CALLBACK_COUNT
+        NC_CALLBACK_COUNT
 } NcCallback;
 
 const char *nc_callback_name(NcCallback callback);

@@ -15,8 +15,8 @@ bool nc_script_open(NcScriptView *view, NcArena *arena, NcBytes blob, NcStr name
     NcWireReader reader = {.rest = blob};
     uint32_t version = nc_wire_get_u32(&reader), has_properties = nc_wire_get_u32(&reader);
     if (!reader.failed && version != NC_SCRIPT_VERSION)
-        return NC_FAIL(diag, NC_CODE_VERSION, name, "the script has format version %u, and this nckit reads %u", version,
-                       NC_SCRIPT_VERSION);
+        return NC_FAIL(diag, NC_CODE_VERSION, name, "the script has format version %u, and this nckit reads %u",
+                       version, NC_SCRIPT_VERSION);
     NcStr source = nc_wire_get_str(&reader);
     const NcType *properties = has_properties ? nc_decode_type(arena, &reader) : NULL;
     if (reader.failed || reader.rest.size || has_properties > 1 || (properties && properties->kind != NC_TYPE_STRUCT))

@@ -1,5 +1,7 @@
 #include "import/import.h"
 
+extern const NcImporter nc_script_importer;
+
 /* Each row is defined beside its cooker. */
 static const NcImporter *const importers[NC_ASSET_KIND_COUNT] = {
     [NC_ASSET_NONE] = NULL,
@@ -8,6 +10,7 @@ static const NcImporter *const importers[NC_ASSET_KIND_COUNT] = {
     /* Images, materials, sounds and fonts */
 
     /* Scripts */
+    [NC_ASSET_SCRIPT] = &nc_script_importer,
 };
 
 const NcImporter *nc_importer(NcAssetKind kind) {

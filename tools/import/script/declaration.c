@@ -70,8 +70,9 @@ static void put_table(Reader *reader, NcStr key, unsigned depth) {
     int table = lua_gettop(lua);
     lua_Integer count = nc_library_push_keys(lua, table);
     /* {} may be either; under these keys it can only be a list. */
-    bool is_array = count ? (lua_Integer)lua_rawlen(lua, table) == count
-                          : nc_str_is(key, "values") || nc_str_is(key, "renamed_from") || nc_str_is(key, "list default");
+    bool is_array = count
+                        ? (lua_Integer)lua_rawlen(lua, table) == count
+                        : nc_str_is(key, "values") || nc_str_is(key, "renamed_from") || nc_str_is(key, "list default");
     nc_buffer_put(&reader->json, is_array ? '[' : '{');
     for (lua_Integer i = 1; i <= count && !reader->problem; i++) {
         NcStr member = {0};

@@ -83,7 +83,8 @@ static void add_stand_ins(lua_State *lua) {
 }
 
 static bool run_top_level(NcImport *import, NcLocator *script, const NcType **properties) {
-    NcSandbox *sandbox = nc_sandbox_create(&(NcSandboxOptions){.context = import, .source = read_source}, &import->diag);
+    NcSandbox *sandbox =
+        nc_sandbox_create(&(NcSandboxOptions){.context = import, .source = read_source}, &import->diag);
     if (!sandbox)
         return false;
     lua_State *lua = sandbox->lua;

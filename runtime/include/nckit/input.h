@@ -1,0 +1,47 @@
+/* Keyboard, mouse and gamepad, as they stood at the start of the frame. */
+#ifndef NCKIT_INPUT_H
+#define NCKIT_INPUT_H
+
+#include <nckit/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct NcInput NcInput;
+
+/* A key or a button; 0 is none. The numbers may differ between versions: find them by name. */
+typedef uint32_t NcButton;
+
+/* "a", "7", "space", "left", "f1", "mouse_left", "pad_a", ...; 0 where there is none. Keys are named by their place on
+   a US keyboard. */
+NcButton nc_button_find(const char *name);
+
+/* Whether it is held; whether it went down, or up, since the last frame. */
+bool nc_input_down(const NcInput *input, NcButton button);
+bool nc_input_pressed(const NcInput *input, NcButton button);
+bool nc_input_released(const NcInput *input, NcButton button);
+
+/* In the pixels of the picture, from its top left corner. The other two are this frame's movement. */
+NcVec2 nc_input_mouse(const NcInput *input);
+NcVec2 nc_input_mouse_delta(const NcInput *input);
+NcVec2 nc_input_scroll(const NcInput *input);
+
+typedef enum {
+    NC_AXIS_LEFT_X,
+    NC_AXIS_LEFT_Y,
+    NC_AXIS_RIGHT_X,
+    NC_AXIS_RIGHT_Y,
+    NC_AXIS_LEFT_TRIGGER,
+    NC_AXIS_RIGHT_TRIGGER
+} NcAxis;
+
+/* Of the first gamepad. Sticks go from -1 to 1, right and up being positive, and rest at exactly 0; triggers go from 0
+   to 1. */
+float nc_input_axis(const NcInput *input, NcAxis axis);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
