@@ -17,3 +17,8 @@ static inline bool nc_file_holds_entities(NcStr path) {
     NcAssetKind kind = nc_file_kind(path);
     return kind == NC_ASSET_SCENE || kind == NC_ASSET_PREFAB;
 }
+
+/* Whether the kind is made from a model, and so may name one of its nodes or a built-in mesh. */
+static inline bool nc_file_kind_is_geometry(NcAssetKind kind) {
+    return kind == NC_ASSET_MODEL || kind == NC_ASSET_HULL || kind == NC_ASSET_CONCAVE;
+}

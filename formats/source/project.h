@@ -3,7 +3,7 @@
 
 #include "schema/schema.h"
 #include "source/files.h"
-#include "source/json.h"
+#include "source/import_rules.h"
 
 #define NC_PROJECT_FILE "project.json"
 #define NC_PROJECT_STATE_FOLDER ".nc"
@@ -19,6 +19,12 @@ typedef struct {
     NcBudget pack_bytes, scene_triangles, scene_entities, texture_size;
 } NcBudgets;
 
+typedef struct {
+    NcStr pattern;
+    NcAssetKind kind; /* "as", or NC_ASSET_NONE for each file's usual kind */
+    const NcJson *json;
+} NcIncludeRule;
+
 /* Open it in place, and do not move it. */
 typedef struct {
     NcStr root;       /* the folder on disk: absolute, with links resolved */
@@ -27,13 +33,15 @@ typedef struct {
 
     NcStr name;
     NcSchema schema;
+    bool schema_ok; /* false where a declaration was lost, so that scenes would be blamed for it */
     NcBudgets budgets;
 
     bool has_file;       /* whether there is a project.json; the next two are zero without one */
     NcDocument document; /* of project.json */
     const NcJson *json;
 
-    NC_ARRAY(struct NcImportRule) import_rules;
+    NcImportRules import_rules;
+    NC_ARRAY(NcIncludeRule) include_rules;
     NcArena arena;
 } NcProject;
 
@@ -58,6 +66,16 @@ NcStr nc_project_disk_path(const NcProject *project, NcArena *arena, NcStr store
 
 /* The import rules that match `name`, applied in order over the defaults. Any thread may ask. */
 NcImportSettings nc_project_import_settings(const NcProject *project, NcStr name);
+
+/* Reads and opens one of the project's JSON files, whose bytes go into `arena`. Close the document either way. */
+NC_MUST_USE bool nc_project_read_document(NcProject *project, NcFile file, NcArena *arena, NcDocument *document,
+                                          NcDiag *diag);
+
+/* Checks a path that is written at `json` for an asset of `kind`: that it is a file of that kind, or a built-in. Gives
+   the name to store, `#node` included, which may borrow from the JSON; and the file, which is zeroed for a built-in.
+   Whether the model has that node is left to the caller. */
+NC_MUST_USE bool nc_project_find_asset(NcProject *project, NcAssetKind kind, const NcJson *json, NcArena *arena,
+                                       NcStr *name, NcFile *file, NcDiag *diag);
 
 /* What the build starts from. */
 typedef struct {
