@@ -21,6 +21,7 @@
     X(LIST_EDIT, "list-edit", "A list edit does not fit its list.") \
     /* Scenes */ \
     X(REQUIRES, "requires", "A component lacks something that it needs.") \
+    X(BAD_ID, "bad-id", "An id is empty, or holds a colon or a control character.") \
     X(DUPLICATE_ID, "duplicate-id", "Two entities resolve to one id.") \
     X(UNKNOWN_PARENT, "unknown-parent", "The parent does not exist.") \
     X(PARENT_CYCLE, "parent-cycle", "An entity is its own ancestor.") \

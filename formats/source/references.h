@@ -36,3 +36,6 @@ void nc_references_of_entity(const NcReferenceWalk *walk, NcStr id, const NcJson
 /* A whole well-formed document, which `name` says is a material, project.json, or else a scene or prefab. Its JSON is
    parsed a piece at a time, so a reference lasts only for its call; keep nc_json_span of it. */
 void nc_references_of_document(const NcReferenceWalk *walk, NcStr name, const NcDocument *document);
+
+/* The resolved id of the entity that holds a reference, or that an OVERRIDE names. */
+NcStr nc_references_holder(NcArena *arena, const NcReference *reference);

@@ -28,25 +28,23 @@ typedef struct {
 struct NcResolved {
     NcStr name;
     NcAssetKind kind;           /* SCENE, PREFAB or MODEL */
-    const NcDocument *document; /* NULL for a model */
+    const NcDocument *document; /* NULL for a model, and for a file that could not be read */
 
     /* False where it, or a prefab within it, has an error. What could be resolved is still there, and is sound: ids are
        distinct, and parents exist and form no cycle. Only an entity field may then name what is not there. */
     bool ok;
 
-    /* In no stated order. Components are in the order of the schema, so Transform is first. Entity fields hold resolved
-       ids, and asset fields names (see source/files.h). */
+    /* The document's own entities come first, in its order. Components are in the order of the schema, so Transform is first. Entity fields hold resolved ids, and asset fields names (see source/files.h). */
     const NcFlatEntity *entities;
     const NcEntityLinks *links; /* one for each entity */
     size_t count;
-    NcMap index;   /* id -> index */
     uint32_t root; /* of a prefab; otherwise NC_NO_ENTITY */
 
     const NcResolved *const *prefabs; /* for each entity of the document: what it is an instance of, or NULL */
     const NcUse *uses;                /* of this document alone: follow `instanced` for those of its prefabs */
     size_t use_count;
 
-    NcMap keys; /* the key of each entity but the root -> index */
+    NcMap inner_index; /* of the ids that the document does not hold; use nc_resolved_find */
 };
 
 /* An index, or NC_NO_ENTITY. */
@@ -73,3 +71,12 @@ const NcResolved *nc_resolved_prefab(const NcResolved *scene, uint32_t index);
 
 /* Appends the scene as `scenec flatten` prints it. */
 void nc_resolved_print(NcBuffer *out, const NcResolved *scene, NcPrintFields fields);
+
+/* Why `id` cannot be an id ("it holds a colon"), or NULL where it can. Its length is a matter of NC_LIMIT_ID_BYTES. */
+const char *nc_resolved_id_fault(NcStr id);
+
+/* Whether `id` is `instance`, a `/` and more, which is given as `key`. */
+bool nc_resolved_id_within(NcStr id, NcStr instance, NcStr *key);
+
+/* The name of an entity that no file names. */
+NcStr nc_resolved_default_name(NcStr id);
