@@ -1,7 +1,5 @@
 #include "schema/builtin.h"
 
-#include <math.h>
-
 /* One line of the table. */
 typedef struct {
     const char *name; /* NULL ends a table */
@@ -12,7 +10,6 @@ typedef struct {
     double min, max;
     const char *values; /* of an enum, between spaces */
     NcAssetKind asset_kind;
-    bool read_only;
 } Row;
 
 typedef struct {
@@ -142,29 +139,34 @@ static const Row audio_source[] = {
     {"loop", BOOL(false), .doc = "Whether it starts again at its end."},
     {"spatial", BOOL(false), .doc = "Whether it is heard from the entity's place, relative to the camera."},
     {"autoplay", BOOL(true), .doc = "Whether it starts when the entity appears."},
-    {"pitch", FLOAT(1), BETWEEN(0.0625, 16), .doc = "Multiplies the speed: 2 is an octave higher."},
+    {"pitch", FLOAT(1), BETWEEN(0.01f, 16), .doc = "Multiplies the speed: 2 is an octave higher."},
     {"min_distance", FLOAT(1), AT_LEAST(0), .doc = "Spatial: within this many metres it is at full volume."},
     {"max_distance", FLOAT(100), AT_LEAST(0), .doc = "Spatial: beyond this many metres it gets no quieter."},
     {0},
 };
 
 static const Row ui_rect[] = {
-    {"anchor_min", VEC2(0, 0), .doc = "Where the top left corner is anchored in the parent's rectangle: [0, 0] is its "
-                                      "top left, [1, 1] its bottom right."},
-    {"anchor_max", VEC2(1, 1), .doc = "Where the bottom right corner is anchored."},
-    {"offset_min", VEC2(0, 0), .doc = "Pixels from its anchor to the top left corner; +Y is down."},
-    {"offset_max", VEC2(0, 0), .doc = "Pixels from its anchor to the bottom right corner."},
-    {"order", INT(0), .doc = "Higher is drawn over its siblings. Equals are drawn by id."},
+    {"anchor_min", VEC2(0.5f, 0.5f), .doc = "Where the top left corner is anchored in the parent's rectangle: [0, 0] is "
+                                            "its top left, [1, 1] its bottom right."},
+    {"anchor_max", VEC2(0.5f, 0.5f), .doc = "Where the bottom right corner is anchored."},
+    {"offset_min", VEC2(-80, -20), .doc = "Pixels from its anchor to the top left corner; +Y is down."},
+    {"offset_max", VEC2(80, 20), .doc = "Pixels from its anchor to the bottom right corner."},
+    {"order", INT(0), .doc = "Higher is drawn in front of its siblings."},
     {"visible", BOOL(true), .doc = "When false it is hidden, with all that is below it."},
+    {"opacity", FLOAT(1), BETWEEN(0, 1), .doc = "Multiplies the alpha of this and of all that is below it."},
     {"clip", BOOL(false), .doc = "Whether what is below it is cut off at its edges."},
+    {"reference_height", FLOAT(0), AT_LEAST(0), .doc = "Where not 0, pixels here and below are scaled by the window's "
+                                                       "height over this."},
     {0},
 };
 
 static const Row ui_image[] = {
     {"texture", ASSET(TEXTURE), .doc = "With none, the rectangle is filled with the colour."},
     {"color", WHITE, .doc = "Multiplied with the texture."},
-    {"keep_aspect", BOOL(false), .doc = "Whether the texture is fitted inside the rectangle rather than stretched."},
     {"corner_radius", FLOAT(0), AT_LEAST(0), .doc = "Rounds the corners, in pixels."},
+    {"fit", ENUM("stretch contain cover"), .doc = "How a texture of another shape is fitted to the rectangle."},
+    {"border", .kind = NC_TYPE_VEC4, AT_LEAST(0), .doc = "Nine-slice margins, in texels: left, top, right, bottom."},
+    {"blocks_pointer", BOOL(true), .doc = "Whether the pointer counts as over the UI here, and misses what is behind."},
     {0},
 };
 
@@ -173,9 +175,10 @@ static const Row ui_text[] = {
     {"font", ASSET(FONT), .doc = "With none, the built-in font."},
     {"size", FLOAT(24), AT_LEAST(0), .doc = "The height of the font, in pixels."},
     {"color", WHITE, .doc = "The colour of the letters."},
-    {"align", ENUM("center left right"), .doc = "Where each line lies across the rectangle."},
-    {"vertical_align", ENUM("middle top bottom"), .doc = "Where the lines lie down the rectangle."},
+    {"align", ENUM("left center right"), .initial.integer = 1, .doc = "Where each line lies across the rectangle."},
+    {"valign", ENUM("top middle bottom"), .initial.integer = 1, .doc = "Where the lines lie down the rectangle."},
     {"wrap", BOOL(true), .doc = "Whether lines break at the rectangle's width."},
+    {"line_spacing", FLOAT(1), AT_LEAST(0), .doc = "Multiplies the font's own distance between lines."},
     {0},
 };
 
@@ -183,11 +186,13 @@ static const Row ui_button[] = {
     {"on_click", STRING, .doc = "The name of a function of the nearest Script at or above it, or of one registered "
                                 "from C."},
     {"enabled", BOOL(true), .doc = "When false it takes no clicks and no focus."},
-    {"color", COLOR(0.8f, 0.8f, 0.8f, 1), .doc = "Tints the entity's UIImage at rest."},
-    {"hover_color", WHITE, .doc = "The tint while the pointer is over it."},
-    {"pressed_color", COLOR(0.5f, 0.5f, 0.5f, 1), .doc = "The tint while it is held down."},
-    {"disabled_color", COLOR(0.5f, 0.5f, 0.5f, 0.5f), .doc = "The tint while it is not enabled."},
-    {"focus_color", WHITE, .doc = "The colour of its outline while it has the keyboard's focus."},
+    {"color", COLOR(0.05f, 0.06f, 0.09f, 1), .doc = "Its colour at rest."},
+    {"hover_color", COLOR(0.1f, 0.13f, 0.2f, 1), .doc = "Its colour while the pointer is over it."},
+    {"pressed_color", COLOR(0.02f, 0.025f, 0.04f, 1), .doc = "Its colour while it is held down."},
+    {"disabled_color", COLOR(0.05f, 0.05f, 0.05f, 0.5f), .doc = "Its colour while it is not enabled."},
+    {"focus_color", COLOR(1, 0.7f, 0.2f, 1), .doc = "The colour of its outline while it has the keyboard's focus."},
+    {"corner_radius", FLOAT(6), AT_LEAST(0), .doc = "Rounds the corners, in pixels."},
+    {"autofocus", BOOL(false), .doc = "Whether it takes the keyboard's focus when it appears."},
     {0},
 };
 
@@ -214,7 +219,7 @@ static const Row material[NC_MATERIAL_FIELD_COUNT + 1] = {
     {"normal", ASSET(TEXTURE), .doc = "A tangent-space normal map, +Y up."},
     {"normal_scale", FLOAT(1), .doc = "Multiplies the normal map's slopes."},
     {"metallic", FLOAT(0), BETWEEN(0, 1), .doc = "1 for bare metal, 0 for anything else."},
-    {"roughness", FLOAT(1), BETWEEN(0, 1), .doc = "0 is a mirror, 1 is matt."},
+    {"roughness", FLOAT(0.8f), BETWEEN(0, 1), .doc = "0 is a mirror, 1 is matt."},
     {"metallic_roughness", ASSET(TEXTURE), .doc = "Its green multiplies `roughness`, and its blue `metallic`."},
     {"occlusion", ASSET(TEXTURE), .doc = "Its red dims the ambient light."},
     {"occlusion_strength", FLOAT(1), BETWEEN(0, 1), .doc = "How much of the occlusion is applied."},
@@ -262,8 +267,7 @@ static const NcType *make_struct(NcArena *arena, const Row *rows) {
     for (size_t i = 0; i < type->field_count; i++) {
         fields[i] = (NcField){.name = nc_str(rows[i].name),
                               .doc = nc_str(rows[i].doc),
-                              .type = make_field_type(arena, &rows[i]),
-                              .read_only = rows[i].read_only};
+                              .type = make_field_type(arena, &rows[i])};
     }
     type->fields = fields;
     return nc_type_finish(arena, type);

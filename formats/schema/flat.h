@@ -33,6 +33,10 @@ typedef enum {
     NC_PRINT_LIVE,     /* those with "editable": false too: dumps */
 } NcPrintFields;
 
+static inline bool nc_flat_prints_field(const NcField *field, NcPrintFields fields) {
+    return !field->transient && (!field->read_only || fields == NC_PRINT_LIVE);
+}
+
 /* Appends a value as JSON on one line: {"a": [1, 2]}. */
 void nc_flat_print_value(NcBuffer *out, const NcType *type, NcValue value, NcPrintFields fields);
 

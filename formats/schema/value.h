@@ -37,6 +37,9 @@ uint64_t nc_value_hash(const NcType *type, NcValue value);
    1e-6 x max(1, its size). */
 bool nc_value_same(const NcType *type, NcValue a, NcValue b);
 
+/* A hash for lining values up: those that are the same nearly always share it, and those that are not seldom do. */
+uint64_t nc_value_hash_roughly(const NcType *type, NcValue value);
+
 /* The bytes that the value takes with nothing shared, beyond its own 16: what counts towards NC_LIMIT_SCENE_BYTES. */
 uint64_t nc_value_weight(const NcType *type, NcValue value);
 

@@ -1,0 +1,196 @@
+#include "schema/flat.h"
+
+#include "base/escape.h"
+#include "base/number.h"
+
+/* A depth that means "all on one line". */
+#define ONE_LINE UINT32_MAX
+
+static const char *const flag_names[NC_FLAT_FLAG_COUNT] = {"static", "persistent", "no_collision_notifications"};
+
+const char *nc_flat_flag_name(unsigned index) {
+    return flag_names[index];
+}
+
+unsigned nc_flat_flag_parse(NcStr name) {
+    for (unsigned i = 0; i < NC_FLAT_FLAG_COUNT; i++) {
+        if (nc_str_is(name, flag_names[i]))
+            return 1u << i;
+    }
+    return 0;
+}
+
+/* An object or array being written. */
+typedef struct {
+    NcBuffer *out;
+    unsigned depth;
+    size_t count;
+} Container;
+
+static unsigned inner_depth(const Container *container) {
+    return container->depth == ONE_LINE ? ONE_LINE : container->depth + 1;
+}
+
+static void put_line_start(NcBuffer *out, unsigned depth) {
+    nc_buffer_put(out, '\n');
+    nc_buffer_repeat(out, ' ', 2 * (size_t)depth);
+}
+
+static Container open_container(NcBuffer *out, char bracket, unsigned depth) {
+    nc_buffer_put(out, bracket);
+    return (Container){.out = out, .depth = depth};
+}
+
+static void start_item(Container *container) {
+    if (container->count++)
+        nc_buffer_put_str(container->out, container->depth == ONE_LINE ? NC_STR(", ") : NC_STR(","));
+    if (container->depth != ONE_LINE)
+        put_line_start(container->out, container->depth + 1);
+}
+
+static void start_member(Container *container, NcStr key) {
+    start_item(container);
+    nc_escape_json(container->out, key);
+    nc_buffer_put_str(container->out, NC_STR(": "));
+}
+
+static void close_container(const Container *container, char bracket) {
+    if (container->count && container->depth != ONE_LINE)
+        put_line_start(container->out, container->depth);
+    nc_buffer_put(container->out, bracket);
+}
+
+static void put_reference(NcBuffer *out, NcStr target) {
+    if (target.size)
+        nc_escape_json(out, target);
+    else
+        nc_buffer_put_str(out, NC_STR("null"));
+}
+
+static bool is_json_scalar(const NcType *type) {
+    return !type->element && type->kind != NC_TYPE_STRUCT && nc_type_float_count(type) < 2;
+}
+
+static void put_struct(NcBuffer *out, const NcType *type, const NcValue *values, NcPrintFields fields, unsigned depth) {
+    Container object = open_container(out, '{', depth);
+    for (size_t i = 0; type && i < type->field_count; i++) {
+        if (!nc_flat_prints_field(&type->fields[i], fields))
+            continue;
+        start_member(&object, type->fields[i].name);
+        nc_flat_print_block(out, type->fields[i].type, values[i], fields, inner_depth(&object));
+    }
+    close_container(&object, '}');
+}
+
+static void put_list(NcBuffer *out, const NcType *element, NcValue list, NcPrintFields fields, unsigned depth) {
+    Container array = open_container(out, '[', is_json_scalar(element) ? ONE_LINE : depth);
+    for (size_t i = 0; i < list.list.count; i++) {
+        start_item(&array);
+        nc_flat_print_block(out, element, list.list.items[i], fields, inner_depth(&array));
+    }
+    close_container(&array, ']');
+}
+
+static void put_map(NcBuffer *out, const NcType *element, NcValue map, NcPrintFields fields, unsigned depth) {
+    Container object = open_container(out, '{', depth);
+    for (size_t i = 0; i < map.map.count; i++) {
+        start_member(&object, map.map.entries[i].key);
+        nc_flat_print_block(out, element, map.map.entries[i].value, fields, inner_depth(&object));
+    }
+    close_container(&object, '}');
+}
+
+static void put_vector(NcBuffer *out, const float *parts, size_t count) {
+    Container array = open_container(out, '[', ONE_LINE);
+    for (size_t i = 0; i < count; i++) {
+        start_item(&array);
+        nc_number_put_float(out, parts[i]);
+    }
+    close_container(&array, ']');
+}
+
+void nc_flat_print_block(NcBuffer *out, const NcType *type, NcValue value, NcPrintFields fields, unsigned depth) {
+    switch (type->kind) {
+    case NC_TYPE_BOOL: nc_buffer_put_text(out, value.boolean ? "true" : "false"); break;
+    case NC_TYPE_INT: nc_number_put_int(out, value.integer); break;
+    case NC_TYPE_FLOAT: nc_number_put_float(out, value.real); break;
+    case NC_TYPE_STRING: nc_escape_json(out, value.text); break;
+    case NC_TYPE_ENUM: nc_escape_json(out, type->values[value.integer]); break;
+    case NC_TYPE_ENTITY:
+    case NC_TYPE_ASSET: put_reference(out, value.text); break;
+    case NC_TYPE_LIST: put_list(out, type->element, value, fields, depth); break;
+    case NC_TYPE_MAP: put_map(out, type->element, value, fields, depth); break;
+    case NC_TYPE_STRUCT:
+    case NC_TYPE_PROPERTIES: put_struct(out, nc_value_struct_type(type, value), value.fields, fields, depth); break;
+    default: put_vector(out, value.floats, nc_type_float_count(type));
+    }
+}
+
+void nc_flat_print_value(NcBuffer *out, const NcType *type, NcValue value, NcPrintFields fields) {
+    nc_flat_print_block(out, type, value, fields, ONE_LINE);
+}
+
+void nc_flat_print_flags(NcBuffer *out, unsigned flags) {
+    Container array = open_container(out, '[', ONE_LINE);
+    for (unsigned i = NC_FLAT_FLAG_COUNT; i-- > 0;) { /* the names descend as the bits rise */
+        if (flags & (1u << i)) {
+            start_item(&array);
+            nc_escape_json(out, nc_str(flag_names[i]));
+        }
+    }
+    close_container(&array, ']');
+}
+
+static int compare_components(const void *left, const void *right) {
+    NcStr a = ((const NcFlatComponent *)left)->type->name, b = ((const NcFlatComponent *)right)->type->name;
+    int order = (int)nc_str_equal(b, NC_STR("Transform")) - (int)nc_str_equal(a, NC_STR("Transform"));
+    return order ? order : nc_str_compare(a, b);
+}
+
+static void put_components(const NcFlatPrinter *printer, const NcFlatEntity *entity, unsigned depth) {
+    NcFlatComponent few[16];
+    size_t count = entity->component_count;
+    NcFlatComponent *sorted = count <= NC_COUNT_OF(few) ? few : nc_alloc(count, sizeof *sorted);
+    nc_copy(sorted, entity->components, count * sizeof *sorted);
+    nc_sort(sorted, count, sizeof *sorted, compare_components);
+    Container object = open_container(printer->out, '{', depth);
+    for (size_t i = 0; i < count; i++) {
+        start_member(&object, sorted[i].type->name);
+        put_struct(printer->out, sorted[i].type->type, sorted[i].fields, printer->fields, depth + 1);
+    }
+    close_container(&object, '}');
+    if (sorted != few)
+        free(sorted);
+}
+
+static Container entities_object(const NcFlatPrinter *printer) {
+    if (printer->entity_count == 0)
+        nc_buffer_put_text(printer->out, "{\n  \"version\": 1,\n  \"entities\": {");
+    return (Container){.out = printer->out, .depth = 1, .count = printer->entity_count};
+}
+
+void nc_flat_print_entity(NcFlatPrinter *printer, const NcFlatEntity *entity) {
+    NcBuffer *out = printer->out;
+    Container entities = entities_object(printer);
+    start_member(&entities, entity->id);
+    printer->entity_count++;
+
+    Container object = open_container(out, '{', inner_depth(&entities));
+    start_member(&object, NC_STR("name"));
+    nc_escape_json(out, entity->name);
+    start_member(&object, NC_STR("parent"));
+    put_reference(out, entity->parent);
+    start_member(&object, NC_STR("layer"));
+    nc_number_put_int(out, entity->layer);
+    start_member(&object, NC_STR("flags"));
+    nc_flat_print_flags(out, entity->flags);
+    start_member(&object, NC_STR("components"));
+    put_components(printer, entity, inner_depth(&object));
+    close_container(&object, '}');
+}
+
+void nc_flat_print_end(NcFlatPrinter *printer) {
+    Container entities = entities_object(printer);
+    close_container(&entities, '}');
+    nc_buffer_put_text(printer->out, "\n}\n");
+}
