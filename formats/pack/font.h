@@ -5,6 +5,7 @@
 #include "pack/texture.h"
 
 #define NC_FONT_VERSION 1u
+#define NC_FONT_MAX_GLYPHS 65535u
 
 typedef struct {
     uint32_t code_point;
@@ -18,12 +19,12 @@ typedef struct {
     float advance;          /* added between them */
 } NcKerningPair;
 
-/* The blob is this header, the glyphs, the pairs, and at a multiple of 16 bytes the atlas. Glyphs are in rising order of
-   code point; glyph 0, with code point 0, stands for any that is missing. Pairs are in order of (first, second). */
+/* The blob is this header, the glyphs, the pairs, and at a multiple of 16 bytes the atlas. Glyphs are in rising order
+   of code point; glyph 0, with code point 0, stands for any that is missing. Pairs are in order of (first, second). */
 typedef struct {
     uint32_t version, glyph_count, pair_count;
     float texels_per_em;
-    float spread; /* texels from an outline to where the field reaches 0 or 1 */
+    float spread;                    /* texels from an outline to where the field reaches 0 or 1 */
     float ascent, descent, line_gap; /* none is negative; their sum is the distance between lines */
     uint32_t reserved[4];
 } NcFontHeader;

@@ -1,5 +1,7 @@
 #include "import/import.h"
 
+extern const NcImporter nc_texture_importer;
+
 extern const NcImporter nc_script_importer;
 
 /* Each row is defined beside its cooker. */
@@ -8,6 +10,7 @@ static const NcImporter *const importers[NC_ASSET_KIND_COUNT] = {
     /* Geometry */
 
     /* Images, materials, sounds and fonts */
+    [NC_ASSET_TEXTURE] = &nc_texture_importer,
 
     /* Scripts */
     [NC_ASSET_SCRIPT] = &nc_script_importer,

@@ -4,8 +4,6 @@
 #include "import/import.h"
 #include "pack/texture.h"
 
-extern const NcImporter nc_texture_importer;
-
 typedef struct {
     const NcImportSettings *settings;
     NcTextureUse use;

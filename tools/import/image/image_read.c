@@ -1,0 +1,173 @@
+/* Decoding through stb_image, with the checks that it leaves out: it pads a cut-off file with zeros, and ignores a
+   PNG's checksums. */
+#include "import/image/image.h"
+
+#include "base/limit.h"
+#include "base/path.h"
+#include "import/file_type.h"
+
+#include <stb_image.h>
+
+#define PNG_SIGNATURE NC_STR("\x89PNG\r\n\x1A\n")
+
+/* stb reads through a buffer of this size, and cannot start again on a stream that ends inside the first. */
+#define STB_BUFFER_SIZE 128u
+
+bool nc_image_has_extension(NcStr path) {
+    static const char *const EXTENSIONS[] = {".png", ".jpg",  ".jpeg", ".tga", ".bmp", ".hdr",
+                                             ".psd", ".gif",  ".ppm",  ".pgm", ".tif", ".tiff",
+                                             ".dds", ".webp", ".avif", ".exr", ".ktx", ".ktx2"};
+    for (size_t i = 0; i < NC_COUNT_OF(EXTENSIONS); i++)
+        if (nc_str_equal_folded(nc_path_extension(path), nc_str(EXTENSIONS[i])))
+            return true;
+    return false;
+}
+
+static bool check_size(uint32_t width, uint32_t height, NcStr file, NcDiag *diag) {
+    if (NC_MAX(width, height) > NC_LIMIT_IMAGE_SIDE)
+        return NC_FAIL(diag, NC_CODE_LIMIT, file, "the image is %ux%u; a side may be at most %u", width, height,
+                       NC_LIMIT_IMAGE_SIDE);
+    return NC_MIN(width, height) > 0 || NC_FAIL(diag, NC_CODE_BAD_IMAGE, file, "the image has no pixels");
+}
+
+static uint32_t big_endian(const uint8_t *bytes) {
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
+static uint32_t crc32_of(const uint32_t table[256], const uint8_t *bytes, size_t size) {
+    uint32_t crc = UINT32_MAX;
+    for (size_t i = 0; i < size; i++)
+        crc = table[(crc ^ bytes[i]) & 255] ^ crc >> 8;
+    return ~crc;
+}
+
+static bool check_png(NcBytes bytes, NcStr file, NcDiag *diag) {
+    /* The size comes first: stb calls a huge image damaged. */
+    if (bytes.size >= 24 && nc_file_has_signature(bytes, 12, NC_STR("IHDR")) &&
+        !check_size(big_endian(bytes.data + 16), big_endian(bytes.data + 20), file, diag))
+        return false;
+
+    uint32_t table[256];
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        table[byte] = byte;
+        for (int bit = 0; bit < 8; bit++)
+            table[byte] = table[byte] >> 1 ^ (table[byte] & 1 ? 0xEDB88320u : 0);
+    }
+    for (size_t offset = PNG_SIGNATURE.size; nc_range_fits(offset, 12, 1, bytes.size);) {
+        size_t size = big_endian(bytes.data + offset);
+        const uint8_t *type = bytes.data + offset + 4;
+        if (!nc_range_fits(offset + 12, size, 1, bytes.size))
+            break;
+        bool is_critical = !(type[0] & 0x20);
+        if (is_critical && crc32_of(table, type, size + 4) != big_endian(type + 4 + size))
+            return NC_FAIL(diag, NC_CODE_BAD_IMAGE, file,
+                           "the image is damaged: the chunk at byte %zu fails its checksum", offset);
+        if (memcmp(type, "IEND", 4) == 0)
+            return true;
+        offset += size + 12;
+    }
+    return NC_FAIL(diag, NC_CODE_BAD_IMAGE, file, "the image is cut off");
+}
+
+/* Feeds stb, and notices when it wants more than there is. */
+typedef struct {
+    NcBytes bytes;
+    size_t offset;
+    const char *buffer; /* stb's own, which it fills ahead of need; the first read reveals it */
+    bool ran_out;
+} Stream;
+
+static int stream_read(void *context, char *to, int wanted) {
+    Stream *stream = context;
+    size_t size = NC_MIN((size_t)wanted, stream->bytes.size - stream->offset);
+    if (!stream->buffer)
+        stream->buffer = to;
+    stream->ran_out |= size < (size_t)wanted && (size == 0 || to != stream->buffer);
+    memcpy(to, stream->bytes.data + stream->offset, size);
+    stream->offset += size;
+    return (int)size;
+}
+
+static void stream_skip(void *context, int count) {
+    Stream *stream = context;
+    stream->offset += NC_MIN((size_t)count, stream->bytes.size - stream->offset);
+}
+
+static int stream_at_end(void *context) {
+    const Stream *stream = context;
+    return stream->offset == stream->bytes.size;
+}
+
+/* Packs three floats a pixel into one word, in the same memory. */
+static NcPixel *pack_radiance(float *floats, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        NcVec3 color;
+        memcpy(&color, floats + i * 3, sizeof color);
+        uint32_t packed = nc_rgb9e5_pack(color);
+        memcpy(floats + i, &packed, sizeof packed);
+    }
+    return nc_realloc(floats, count, sizeof(NcPixel));
+}
+
+static NcImage decode(Stream *stream) {
+    static const stbi_io_callbacks CALLBACKS = {stream_read, stream_skip, stream_at_end};
+    const uint8_t *data = stream->bytes.data;
+    int size = (int)stream->bytes.size, width = 0, height = 0, channels;
+    bool is_tiny = stream->bytes.size <= STB_BUFFER_SIZE;
+
+    if (stbi_is_hdr_from_memory(data, size)) {
+        float *floats = is_tiny ? stbi_loadf_from_memory(data, size, &width, &height, &channels, 3)
+                                : stbi_loadf_from_callbacks(&CALLBACKS, stream, &width, &height, &channels, 3);
+        NcPixel *pixels = floats ? pack_radiance(floats, (size_t)width * (size_t)height) : NULL;
+        return (NcImage){pixels, (uint32_t)width, (uint32_t)height, NC_IMAGE_HDR};
+    }
+    void *pixels = is_tiny ? stbi_load_from_memory(data, size, &width, &height, &channels, 4)
+                           : stbi_load_from_callbacks(&CALLBACKS, stream, &width, &height, &channels, 4);
+    return (NcImage){pixels, (uint32_t)width, (uint32_t)height, NC_IMAGE_SRGB};
+}
+
+static bool is_read_by_stb(NcBytes bytes) {
+    const NcStr signatures[] = {PNG_SIGNATURE,  NC_STR("\xFF\xD8\xFF"), NC_STR("#?R"),
+                                NC_STR("8BPS"), NC_STR("GIF8"),         NC_STR("BM")};
+    for (size_t i = 0; i < NC_COUNT_OF(signatures); i++)
+        if (nc_file_has_signature(bytes, 0, signatures[i]))
+            return true;
+    return false;
+}
+
+bool nc_image_read(NcImage *image, NcBytes bytes, NcStr file, NcDiag *diag) {
+    *image = (NcImage){0};
+    if (bytes.size > INT32_MAX)
+        return NC_FAIL(diag, NC_CODE_LIMIT, file, "an image file may be at most 2 GiB");
+    if (nc_file_has_signature(bytes, 0, PNG_SIGNATURE)) {
+        if (!check_png(bytes, file, diag))
+            return false;
+    } else if (nc_file_has_signature(bytes, 0, NC_STR("\x89PNG"))) {
+        nc_diag_error(diag, NC_CODE_BAD_IMAGE, nc_location_file(file),
+                      "the image is damaged: its line ends were converted");
+        nc_diag_hint(diag, "mark images as binary in .gitattributes, and commit the original again");
+        return false;
+    }
+
+    int width, height, channels;
+    if (bytes.size == 0 || !stbi_info_from_memory(bytes.data, (int)bytes.size, &width, &height, &channels)) {
+        if (is_read_by_stb(bytes))
+            return NC_FAIL(diag, NC_CODE_BAD_IMAGE, file,
+                           "the image's header is cut off, damaged, or of a variant that is not read");
+        return nc_file_type_refuse(diag, NC_CODE_BAD_IMAGE, file, bytes, "an image",
+                                   "save it as PNG, JPEG, TGA, BMP, PSD, GIF or Radiance HDR");
+    }
+    /* A BMP whose rows run downward has a negative height. */
+    if (!check_size((uint32_t)width, (uint32_t)llabs(height), file, diag))
+        return false;
+
+    Stream stream = {.bytes = bytes};
+    *image = decode(&stream);
+    if (image->pixels && !stream.ran_out)
+        return true;
+    nc_image_free(image);
+    if (stream.ran_out)
+        return NC_FAIL(diag, NC_CODE_BAD_IMAGE, file, "the image is cut off");
+    const char *reason = stbi_failure_reason();
+    return NC_FAIL(diag, NC_CODE_BAD_IMAGE, file, "the image cannot be decoded: %s", reason ? reason : "it is damaged");
+}
