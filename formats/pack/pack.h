@@ -95,6 +95,7 @@ typedef struct {
     NcBytes file, pool;
     const NcPackRecord *records;
     const NcPackNeed *needs;
+    char *own_path;
     bool mapped;
 } NcPack;
 
