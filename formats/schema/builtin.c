@@ -193,6 +193,7 @@ static const Row ui_button[] = {
     {"focus_color", COLOR(1, 0.7f, 0.2f, 1), .doc = "The colour of its outline while it has the keyboard's focus."},
     {"corner_radius", FLOAT(6), AT_LEAST(0), .doc = "Rounds the corners, in pixels."},
     {"autofocus", BOOL(false), .doc = "Whether it takes the keyboard's focus when it appears."},
+    {"focusable", BOOL(true), .doc = "When false the keyboard passes it by, as suits a button shown during play."},
     {0},
 };
 

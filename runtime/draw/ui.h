@@ -1,4 +1,5 @@
-/* What the frame loop knows of the UI, beyond <nckit/ui.h>: update before the game's logic, draw after everyone else. */
+/* What the frame loop knows of the UI, beyond <nckit/ui.h>: update before the game's logic, draw after everyone else.
+ */
 #pragma once
 
 #include <nckit/ui.h>

@@ -33,18 +33,18 @@ typedef enum { NC_ALIGN_START, NC_ALIGN_CENTER, NC_ALIGN_END } NcAlign;
 
 /* With each one's value at the start of a frame. Lengths are in the current coordinates. */
 typedef struct {
-    NcColor fill_color;       /* white: the inside of rectangles and ellipses */
-    NcColor line_color;       /* white: lines and outlines */
-    NcColor text_color;       /* white */
-    NcColor background_color; /* clear: behind text, and what nc_draw_clear paints */
-    NcColor tint;             /* white: multiplies textures */
-    float line_width;         /* 1 */
-    float outline_width;      /* 0: rectangles and ellipses get an outline this wide, inside their edge */
-    float corner_radius;      /* 0: of rectangles and textures */
-    NcAnchor anchor;          /* top left: the point of a rectangle or texture that its position names */
-    NcAsset font;             /* none, for the built-in font */
-    float text_size;          /* 24: the font's em */
-    float line_spacing;       /* 1: multiplies the font's own distance between lines */
+    NcColor fill_color;              /* white: the inside of rectangles and ellipses */
+    NcColor line_color;              /* white: lines and outlines */
+    NcColor text_color;              /* white */
+    NcColor background_color;        /* clear: behind text, and what nc_draw_clear paints */
+    NcColor tint;                    /* white: multiplies textures */
+    float line_width;                /* 1 */
+    float outline_width;             /* 0: rectangles and ellipses get an outline this wide, inside their edge */
+    float corner_radius;             /* 0: of rectangles and textures */
+    NcAnchor anchor;                 /* top left: the point of a rectangle or texture that its position names */
+    NcAsset font;                    /* none, for the built-in font */
+    float text_size;                 /* 24: the font's em */
+    float line_spacing;              /* 1: multiplies the font's own distance between lines */
     NcAlign text_align, text_valign; /* start */
 } NcDrawStyle;
 

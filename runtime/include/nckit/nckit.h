@@ -3,9 +3,12 @@
 #define NCKIT_NCKIT_H
 
 #include <nckit/assets.h>
+#include <nckit/audio.h>
 #include <nckit/components.h>
+#include <nckit/draw.h>
 #include <nckit/log.h>
 #include <nckit/types.h>
+#include <nckit/ui.h>
 #include <nckit/world.h>
 
 #endif
