@@ -168,6 +168,7 @@ static inline size_t scan_value(Scan *scan, size_t offset) {
 }
 
 static void report_repeat(Scan *scan, Key key, NcSpan first) {
+    scan->document->has_repeated_keys = true;
     nc_diag_error(scan->diag, NC_CODE_DUPLICATE_KEY, nc_document_locate(scan->document, key.span),
                   "the key '%.*s' is repeated", NC_STR_ARG(nc_utf8_clip(key.name, NC_LIMIT_ID_BYTES)));
     nc_diag_hint(scan->diag, "it first appears on line %u", nc_document_locate(scan->document, first).line);

@@ -6,7 +6,7 @@
 
 #include "source/document.h"
 
-#include <cjson/cJSON.h>
+#include <cJSON.h>
 
 typedef cJSON NcJson;
 
