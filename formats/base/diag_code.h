@@ -19,6 +19,9 @@
     X(WRONG_TYPE, "wrong-type", "The value has the wrong type.") \
     X(OUT_OF_RANGE, "out-of-range", "The value is outside its range.") \
     X(LIST_EDIT, "list-edit", "A list edit does not fit its list.") \
+    X(NOT_EDITABLE, "not-editable", "The field is transient or not editable, so no file may set it.") \
+    X(RENAMED, "renamed", "The field has a new name.") \
+    X(DECLARATION, "declaration", "The declaration of a component or a field is incomplete, or contradicts itself.") \
     /* Scenes */ \
     X(REQUIRES, "requires", "A component lacks something that it needs.") \
     X(BAD_ID, "bad-id", "An id is empty, or holds a colon or a control character.") \

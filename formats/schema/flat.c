@@ -71,13 +71,18 @@ static bool is_json_scalar(const NcType *type) {
     return !type->element && type->kind != NC_TYPE_STRUCT && nc_type_float_count(type) < 2;
 }
 
-static void put_struct(NcBuffer *out, const NcType *type, const NcValue *values, NcPrintFields fields, unsigned depth) {
+/* `base` is what the text will be laid over when it is read back. */
+static void put_value(NcBuffer *out, const NcType *type, NcValue value, NcValue base, NcPrintFields fields,
+                      unsigned depth);
+
+static void put_struct(NcBuffer *out, const NcType *type, const NcValue *values, const NcValue *base,
+                       NcPrintFields fields, unsigned depth) {
     Container object = open_container(out, '{', depth);
     for (size_t i = 0; type && i < type->field_count; i++) {
         if (!nc_flat_prints_field(&type->fields[i], fields))
             continue;
         start_member(&object, type->fields[i].name);
-        nc_flat_print_block(out, type->fields[i].type, values[i], fields, inner_depth(&object));
+        put_value(out, type->fields[i].type, values[i], base[i], fields, inner_depth(&object));
     }
     close_container(&object, '}');
 }
@@ -86,16 +91,21 @@ static void put_list(NcBuffer *out, const NcType *element, NcValue list, NcPrint
     Container array = open_container(out, '[', is_json_scalar(element) ? ONE_LINE : depth);
     for (size_t i = 0; i < list.list.count; i++) {
         start_item(&array);
-        nc_flat_print_block(out, element, list.list.items[i], fields, inner_depth(&array));
+        put_value(out, element, list.list.items[i], element->initial, fields, inner_depth(&array));
     }
     close_container(&array, ']');
 }
 
-static void put_map(NcBuffer *out, const NcType *element, NcValue map, NcPrintFields fields, unsigned depth) {
+static void put_map(NcBuffer *out, const NcType *element, NcValue map, NcValue base, NcPrintFields fields,
+                    unsigned depth) {
     Container object = open_container(out, '{', depth);
-    for (size_t i = 0; i < map.map.count; i++) {
-        start_member(&object, map.map.entries[i].key);
-        nc_flat_print_block(out, element, map.map.entries[i].value, fields, inner_depth(&object));
+    NcMapPair pair = {0};
+    while (nc_value_map_pair_next(base, map, &pair)) {
+        start_member(&object, pair.key);
+        if (pair.right)
+            put_value(out, element, *pair.right, pair.left ? *pair.left : element->initial, fields, inner_depth(&object));
+        else
+            nc_buffer_put_str(out, NC_STR("null"));
     }
     close_container(&object, '}');
 }
@@ -109,7 +119,8 @@ static void put_vector(NcBuffer *out, const float *parts, size_t count) {
     close_container(&array, ']');
 }
 
-void nc_flat_print_block(NcBuffer *out, const NcType *type, NcValue value, NcPrintFields fields, unsigned depth) {
+static void put_value(NcBuffer *out, const NcType *type, NcValue value, NcValue base, NcPrintFields fields,
+                      unsigned depth) {
     switch (type->kind) {
     case NC_TYPE_BOOL: nc_buffer_put_text(out, value.boolean ? "true" : "false"); break;
     case NC_TYPE_INT: nc_number_put_int(out, value.integer); break;
@@ -119,11 +130,19 @@ void nc_flat_print_block(NcBuffer *out, const NcType *type, NcValue value, NcPri
     case NC_TYPE_ENTITY:
     case NC_TYPE_ASSET: put_reference(out, value.text); break;
     case NC_TYPE_LIST: put_list(out, type->element, value, fields, depth); break;
-    case NC_TYPE_MAP: put_map(out, type->element, value, fields, depth); break;
-    case NC_TYPE_STRUCT:
-    case NC_TYPE_PROPERTIES: put_struct(out, nc_value_struct_type(type, value), value.fields, fields, depth); break;
+    case NC_TYPE_MAP: put_map(out, type->element, value, base, fields, depth); break;
+    case NC_TYPE_STRUCT: put_struct(out, type, value.fields, base.fields, fields, depth); break;
+    case NC_TYPE_PROPERTIES: {
+        const NcType *declared = value.properties.type;
+        put_struct(out, declared, value.fields, declared ? declared->initial.fields : NULL, fields, depth);
+        break;
+    }
     default: put_vector(out, value.floats, nc_type_float_count(type));
     }
+}
+
+void nc_flat_print_block(NcBuffer *out, const NcType *type, NcValue value, NcPrintFields fields, unsigned depth) {
+    put_value(out, type, value, type->initial, fields, depth);
 }
 
 void nc_flat_print_value(NcBuffer *out, const NcType *type, NcValue value, NcPrintFields fields) {
@@ -156,7 +175,7 @@ static void put_components(const NcFlatPrinter *printer, const NcFlatEntity *ent
     Container object = open_container(printer->out, '{', depth);
     for (size_t i = 0; i < count; i++) {
         start_member(&object, sorted[i].type->name);
-        put_struct(printer->out, sorted[i].type->type, sorted[i].fields, printer->fields, depth + 1);
+        nc_flat_print_block(printer->out, sorted[i].type->type, nc_value_struct(sorted[i].fields), printer->fields, depth + 1);
     }
     close_container(&object, '}');
     if (sorted != few)

@@ -37,7 +37,8 @@ static inline bool nc_flat_prints_field(const NcField *field, NcPrintFields fiel
     return !field->transient && (!field->read_only || fields == NC_PRINT_LIVE);
 }
 
-/* Appends a value as JSON on one line: {"a": [1, 2]}. */
+/* Appends a value as JSON on one line: {"a": [1, 2]}. Laid over its type's default, the text gives the value back, so a
+   key that the default of a map has and the value lacks is written as null. */
 void nc_flat_print_value(NcBuffer *out, const NcType *type, NcValue value, NcPrintFields fields);
 
 /* The same in the layout of `scenec fmt`, for a value whose line is indented by `depth` levels. */

@@ -51,6 +51,21 @@ const NcMapEntry *nc_value_map_find(NcValue map, NcStr key) {
     return bsearch(&key, map.map.entries, map.map.count, sizeof(NcMapEntry), nc_str_compare_items);
 }
 
+bool nc_value_map_pair_next(NcValue left, NcValue right, NcMapPair *pair) {
+    const NcMapEntry *a = pair->next_left < left.map.count ? &left.map.entries[pair->next_left] : NULL;
+    const NcMapEntry *b = pair->next_right < right.map.count ? &right.map.entries[pair->next_right] : NULL;
+    if (a && b) {
+        int order = nc_str_compare(a->key, b->key);
+        a = order <= 0 ? a : NULL;
+        b = order >= 0 ? b : NULL;
+    }
+    if (!a && !b)
+        return false;
+    *pair = (NcMapPair){a ? a->key : b->key, a ? &a->value : NULL, b ? &b->value : NULL, pair->next_left + (a != NULL),
+                        pair->next_right + (b != NULL)};
+    return true;
+}
+
 /* Whether each part of `a` is within `tolerance`, relative beyond 1, of `sign` times that of `b`. */
 static bool floats_match(const float *a, const float *b, size_t count, double sign, double tolerance) {
     for (size_t i = 0; i < count; i++) {

@@ -24,6 +24,15 @@ NcValue nc_value_copy(NcArena *arena, const NcType *type, NcValue value);
 /* The entry of a map, or NULL, in logarithmic time. */
 const NcMapEntry *nc_value_map_find(NcValue map, NcStr key);
 
+/* Steps through the keys of two maps together, in order: `NcMapPair pair = {0};`, then until this returns false. */
+typedef struct {
+    NcStr key;
+    const NcValue *left, *right; /* NULL where that map lacks the key */
+    size_t next_left, next_right;
+} NcMapPair;
+
+bool nc_value_map_pair_next(NcValue left, NcValue right, NcMapPair *pair);
+
 /* The key of an element of a keyed list. */
 static inline NcStr nc_value_element_key(const NcType *list, NcValue element) {
     return element.fields[list->key - list->element->fields].text;

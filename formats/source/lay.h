@@ -11,7 +11,7 @@ typedef struct NcLayPath {
     const struct NcLayPath *parent;
     enum { NC_LAY_FIELD, NC_LAY_KEY, NC_LAY_INDEX } step;
     NcStr name;   /* a field's present name; the key of a map or a keyed list */
-    size_t index; /* in the base list for a changed element, otherwise in the array as written */
+    size_t index; /* in the base list for a changed or removed element, otherwise in the result */
 } NcLayPath;
 
 /* All but `arena` and `diag` may be left zero. */
