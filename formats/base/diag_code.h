@@ -26,6 +26,7 @@
     X(REQUIRES, "requires", "A component lacks something that it needs.") \
     X(BAD_ID, "bad-id", "An id is empty, or holds a colon or a control character.") \
     X(DUPLICATE_ID, "duplicate-id", "Two entities resolve to one id.") \
+    X(UNKNOWN_ENTITY, "unknown-entity", "The entity that a command names does not exist.") \
     X(UNKNOWN_PARENT, "unknown-parent", "The parent does not exist.") \
     X(PARENT_CYCLE, "parent-cycle", "An entity is its own ancestor.") \
     X(PREFAB_ROOT, "prefab-root", "A prefab must have exactly one root.") \

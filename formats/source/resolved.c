@@ -1,6 +1,7 @@
 #include "source/resolved.h"
 
 #include "base/limit.h"
+#include "base/suggest.h"
 
 uint32_t nc_resolved_find(const NcResolved *scene, NcStr id) {
     size_t index = scene->document ? nc_map_get(&scene->document->entity_index, id) : NC_NOT_FOUND;
@@ -49,6 +50,21 @@ NcStr nc_resolved_map_id(NcArena *arena, const NcResolved *prefab, NcStr instanc
     mapped[instance.size] = '/';
     nc_copy(mapped + instance.size + 1, key.data, key.size);
     return (NcStr){mapped, size};
+}
+
+NcStr nc_resolved_suggest(const NcResolved *scene, bool keys, NcStr typed) {
+    NcSuggestion suggestion = {.typed = typed};
+    NcStr last = nc_resolved_default_name(typed), namesake = NC_STR("");
+    for (size_t i = 0; i < scene->count; i++) {
+        const NcFlatEntity *entity = &scene->entities[i];
+        NcStr id = keys ? nc_resolved_key(scene, entity->id) : entity->id;
+        if (keys && i == scene->root)
+            continue;
+        nc_suggest_offer(&suggestion, id);
+        if (!namesake.size && (nc_str_equal(entity->name, typed) || nc_str_equal(nc_resolved_default_name(id), last)))
+            namesake = id;
+    }
+    return suggestion.best.size ? suggestion.best : namesake;
 }
 
 const NcValue *nc_resolved_component(const NcFlatEntity *entity, const NcComponentType *type) {
@@ -100,6 +116,15 @@ const NcJson *nc_resolved_layer(const NcResolved *scene, uint32_t index, NcArena
 
 const NcResolved *nc_resolved_prefab(const NcResolved *scene, uint32_t index) {
     return scene->links[index].base == NC_NO_ENTITY ? NULL : scene->prefabs[scene->links[index].member];
+}
+
+const NcResolved *nc_resolved_instance_of(const NcResolved *scene, uint32_t index) {
+    while (scene && scene->links[index].member != index) {
+        uint32_t base = scene->links[index].base;
+        scene = nc_resolved_prefab(scene, index);
+        index = base;
+    }
+    return scene ? scene->prefabs[index] : NULL;
 }
 
 void nc_resolved_print(NcBuffer *out, const NcResolved *scene, NcPrintFields fields) {

@@ -58,6 +58,9 @@ uint32_t nc_resolved_find_key(const NcResolved *prefab, NcStr key);
 /* The id that `id` of `prefab` has within `instance`. */
 NcStr nc_resolved_map_id(NcArena *arena, const NcResolved *prefab, NcStr instance, NcStr id);
 
+/* The id, or with `keys` the key, that a misspelt one most likely means; or the empty text. Linear in the scene. */
+NcStr nc_resolved_suggest(const NcResolved *scene, bool keys, NcStr typed);
+
 /* The fields of an entity's component, or NULL. */
 const NcValue *nc_resolved_component(const NcFlatEntity *entity, const NcComponentType *type);
 
@@ -68,6 +71,9 @@ uint32_t *nc_resolved_order(const NcResolved *scene, NcArena *arena);
    entity `links[index].base` of nc_resolved_prefab, which is NULL at the bottom. */
 const NcJson *nc_resolved_layer(const NcResolved *scene, uint32_t index, NcArena *arena);
 const NcResolved *nc_resolved_prefab(const NcResolved *scene, uint32_t index);
+
+/* What an entity is an instance of, as the outermost file that says so has it; or NULL. */
+const NcResolved *nc_resolved_instance_of(const NcResolved *scene, uint32_t index);
 
 /* Appends the scene as `scenec flatten` prints it. */
 void nc_resolved_print(NcBuffer *out, const NcResolved *scene, NcPrintFields fields);

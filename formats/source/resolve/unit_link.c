@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 #include "base/limit.h"
-#include "base/suggest.h"
 #include "source/references.h"
 
 enum { OFFER_LIMIT = 4000000, CYCLE_HINT_LIMIT = 6 };
@@ -24,17 +23,7 @@ void nc_unit_suggest(NcLaying *laying, const NcResolved *scene, bool keys, NcStr
     if (*offers_made > OFFER_LIMIT)
         return;
     *offers_made += scene->count;
-    NcSuggestion suggestion = {.typed = typed};
-    NcStr namesake = {0};
-    for (size_t i = 0; i < scene->count; i++) {
-        NcStr id = keys ? nc_resolved_key(scene, scene->entities[i].id) : scene->entities[i].id;
-        if (keys && i == scene->root)
-            continue;
-        nc_suggest_offer(&suggestion, id);
-        if (!namesake.size && nc_str_equal(scene->entities[i].name, nc_resolved_default_name(typed)))
-            namesake = id;
-    }
-    nc_diag_suggest(laying->layer.diag, namesake.size ? namesake : suggestion.best);
+    nc_diag_suggest(laying->layer.diag, nc_resolved_suggest(scene, keys, typed));
 }
 
 /* Whether `id` may lie within an instance whose entities are unknown. */

@@ -1,0 +1,95 @@
+#include "scenec/commands.h"
+
+#include "base/os_file.h"
+#include "scenec/workspace.h"
+#include "source/file_kind.h"
+
+/* Checks the paths in project.json, and adds the scripts that only it names. */
+static void add_included(NcWorkspace *workspace, NcFileArray *files) {
+    NcIncludedArray included = {0};
+    bool ok = nc_project_included(&workspace->project, &included, &workspace->cli->diag);
+    for (size_t i = 0; ok && i < included.count; i++) {
+        if (included.items[i].asset.kind == NC_ASSET_SCRIPT)
+            NC_ARRAY_PUSH(files, included.items[i].file);
+    }
+    NC_ARRAY_FREE(&included);
+}
+
+static void add_path(NcWorkspace *workspace, NcStr path, NcFileArray *files) {
+    NcStr name;
+    NcFile file;
+    if (!nc_project_name_of(&workspace->project, &workspace->cli->arena, path, &name) &&
+        nc_os_file_info(path).type == NC_FILE_REGULAR) {
+        nc_workspace_resolve(workspace, path);
+        return;
+    }
+    if (!nc_workspace_find(workspace, path, &file))
+        return;
+    NcAssetKind kind = nc_file_kind(file.name);
+    if (file.name.size == 0 || nc_str_is(file.name, NC_PROJECT_FILE))
+        add_included(workspace, files);
+    if (file.is_folder)
+        nc_workspace_documents(&workspace->project, file.name, files);
+    else if (kind == NC_ASSET_TEXTURE || kind == NC_ASSET_SKYBOX || kind == NC_ASSET_SOUND || kind == NC_ASSET_FONT)
+        nc_diag_error(&workspace->cli->diag, NC_CODE_USAGE, nc_location_file(path),
+                      "images, sounds and fonts are checked by building them: see `ncbuild cook`");
+    else if (!nc_str_is(file.name, NC_PROJECT_FILE))
+        NC_ARRAY_PUSH(files, file);
+}
+
+/* Checks the paths whose root is that of `first`, together, and marks them as done. Returns the count of files. */
+static size_t check_project(NcCli *cli, const NcStr *roots, size_t first, bool *done) {
+    NcWorkspace workspace;
+    NcFileArray files = {0};
+    bool can_go_on = nc_workspace_open(&workspace, cli, roots[first]) || workspace.resolver;
+    for (size_t i = first; i < cli->arguments.count; i++) {
+        if (!nc_str_equal(roots[i], roots[first]))
+            continue;
+        done[i] = true;
+        if (can_go_on)
+            add_path(&workspace, nc_str(cli->arguments.items[i]), &files);
+    }
+    if (can_go_on)
+        nc_resolver_check(workspace.resolver, files.items, files.count);
+    size_t count = files.count;
+    NC_ARRAY_FREE(&files);
+    nc_workspace_close(&workspace);
+    return count;
+}
+
+static int run_check(NcCli *cli) {
+    const char *chosen = nc_cli_value(cli, "project");
+    if (cli->arguments.count == 0) {
+        NcStr root;
+        if (!nc_project_find_root(&cli->arena, NC_STR(""), chosen, &root, &cli->diag))
+            return NC_EXIT_TROUBLE;
+        NC_ARRAY_PUSH(&cli->arguments, root.data);
+    }
+    NcStr *roots = NC_NEW_ARRAY(&cli->arena, NcStr, cli->arguments.count);
+    for (size_t i = 0; i < cli->arguments.count; i++) {
+        if (!nc_project_find_root(&cli->arena, nc_str(cli->arguments.items[i]), chosen, &roots[i], &cli->diag))
+            return NC_EXIT_TROUBLE;
+    }
+    bool *done = NC_NEW_ARRAY(&cli->arena, bool, cli->arguments.count);
+    size_t file_count = 0;
+    for (size_t i = 0; i < cli->arguments.count; i++) {
+        if (!done[i])
+            file_count += check_project(cli, roots, i, done);
+    }
+    if (nc_cli_has(cli, "verbose") && cli->diag_format == NC_DIAG_TEXT)
+        nc_buffer_format(&cli->out, "files: %zu, errors: %zu, warnings: %zu\n", file_count, cli->diag.error_count,
+                         cli->diag.warning_count);
+    return NC_EXIT_OK;
+}
+
+const NcCommand nc_check_command = {
+    .name = "check",
+    .arguments = "[PATH...]",
+    .max_arguments = NC_ANY_COUNT,
+    .summary = "Validate scenes, prefabs and materials",
+    .details = "Checks the files and folders named, or the whole project, with every prefab, script and material that "
+               "they use. Each mistake is reported once, in the file that holds it. A sound project prints nothing.",
+    .example = "scenec check\nscenec check scenes/main.scene.json --strict --diagnostics github",
+    .options = (const NcOption[]){{.name = "verbose", .letter = 'v', .help = "Count the files and the messages"}, {0}},
+    .run = run_check,
+};

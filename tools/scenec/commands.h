@@ -1,0 +1,9 @@
+/* The commands of scenec. Each is defined beside its code. */
+#pragma once
+
+#include "base/cli.h"
+
+extern const NcCommand nc_check_command;
+extern const NcCommand nc_flatten_command;
+extern const NcCommand nc_tree_command;
+extern const NcCommand nc_get_command;

@@ -1,0 +1,207 @@
+#include "scenec/selector.h"
+
+#include "base/escape.h"
+#include "base/limit.h"
+#include "base/number.h"
+#include "source/resolved.h"
+
+/* ---- Text ---- */
+
+static size_t find_any(NcStr text, const char *characters) {
+    size_t end = 0;
+    while (end < text.size && !strchr(characters, text.data[end]))
+        end++;
+    return end;
+}
+
+static bool take_quoted(NcArena *arena, NcStr *text, NcStr *step) {
+    size_t end = 1;
+    while (end < text->size && text->data[end] != '"')
+        end += text->data[end] == '\\' ? 2 : 1;
+    NcDocument document;
+    NcDiag ignored = {0};
+    bool ok = nc_document_open(&document, NC_STR(""), nc_str_bytes(nc_str_slice(*text, 0, end + 1)), &ignored);
+    if (ok)
+        *step = nc_str_copy(arena, nc_document_string(&document, document.root, arena));
+    nc_document_close(&document);
+    nc_diag_free(&ignored);
+    *text = nc_str_from(*text, end + 1);
+    return ok;
+}
+
+static bool take_step(NcArena *arena, NcStr *text, bool is_first, NcStr *step) {
+    bool in_brackets = text->data[0] == '[';
+    if (!in_brackets && !is_first && text->data[0] != '.')
+        return false;
+    *text = nc_str_from(*text, in_brackets || !is_first);
+    if (nc_str_starts_with(*text, NC_STR("\""))) {
+        if (!take_quoted(arena, text, step))
+            return false;
+    } else {
+        *step = nc_str_slice(*text, 0, find_any(*text, in_brackets ? "]" : ".[="));
+        *text = nc_str_from(*text, step->size);
+        if (!step->size)
+            return false;
+    }
+    if (in_brackets && !nc_str_starts_with(*text, NC_STR("]")))
+        return false;
+    *text = nc_str_from(*text, in_brackets);
+    return true;
+}
+
+bool nc_selector_parse(NcArena *arena, NcStr text, NcSelector *selector, NcStr *rest, NcDiag *diag) {
+    NcStr steps[NC_LIMIT_JSON_DEPTH / 4], left = text;
+    size_t count = 0;
+    bool ok = true;
+    for (; ok && left.size && left.data[0] != '='; count++)
+        ok = count < NC_COUNT_OF(steps) && take_step(arena, &left, count == 0, &steps[count]);
+    if (!ok || count == 0 || (!rest && left.size)) {
+        nc_diag_error(diag, NC_CODE_USAGE, (NcLocation){0}, "'%.*s' does not name a part of an entity", NC_STR_ARG(text));
+        nc_diag_hint(diag, "write it as name, Enemy.hp, Enemy.path[2] or Enemy.stats[\"top speed\"]");
+        return false;
+    }
+    *selector = (NcSelector){nc_arena_copy(arena, steps, count * sizeof *steps), count};
+    if (rest)
+        *rest = left;
+    return true;
+}
+
+void nc_selector_put(NcBuffer *out, NcSelector selector, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        NcStr step = selector.steps[i];
+        int64_t number;
+        if (i > 0 && nc_number_parse_int(step, 0, INT64_MAX, &number)) {
+            nc_buffer_format(out, "[%.*s]", NC_STR_ARG(step));
+        } else if (step.size && find_any(step, ".[]=\" \t\r\n") == step.size) {
+            nc_buffer_format(out, "%s%.*s", i ? "." : "", NC_STR_ARG(step));
+        } else {
+            nc_buffer_put(out, '[');
+            nc_escape_json(out, step);
+            nc_buffer_put(out, ']');
+        }
+    }
+}
+
+NcOwnKey nc_selector_own_key(NcSelector selector) {
+    static const char *const keys[] = {"name", "parent", "layer", "flags"};
+    for (size_t i = 0; selector.count == 1 && i < NC_COUNT_OF(keys); i++) {
+        if (nc_str_is(selector.steps[0], keys[i]))
+            return (NcOwnKey)(NC_OWN_NAME + i);
+    }
+    return NC_OWN_NONE;
+}
+
+/* ---- Values ---- */
+
+static size_t parse_index(NcStr step) {
+    int64_t index;
+    return nc_number_parse_int(step, 0, INT32_MAX, &index) ? (size_t)index : NC_NOT_FOUND;
+}
+
+static size_t find_element(NcSelected list, NcStr step) {
+    for (size_t i = 0; list.type->key && i < list.value.list.count; i++) {
+        if (nc_str_equal(nc_value_element_key(list.type, list.value.list.items[i]), step))
+            return i;
+    }
+    return parse_index(step);
+}
+
+static size_t find_part(const NcType *type, NcStr step) {
+    size_t index = parse_index(step);
+    if (index == NC_NOT_FOUND && step.size == 1)
+        index = nc_str_find_char(type->kind == NC_TYPE_COLOR ? NC_STR("rgba") : NC_STR("xyzw"), step.data[0]);
+    return type->kind != NC_TYPE_FLOAT && index < nc_type_float_count(type) ? index : NC_NOT_FOUND;
+}
+
+NcStepResult nc_selector_step(NcSelected *at, NcStr step, size_t *index) {
+    static const NcType part_type = {.kind = NC_TYPE_FLOAT, .min = -INFINITY, .max = INFINITY};
+    const NcType *type = at->type, *fields = nc_value_struct_type(type, at->value);
+    if (type->kind == NC_TYPE_MAP) {
+        const NcMapEntry *entry = nc_value_map_find(at->value, step);
+        *index = entry ? (size_t)(entry - at->value.map.entries) : NC_NOT_FOUND;
+        *at = (NcSelected){type->element, entry ? entry->value : type->element->initial};
+        return entry ? NC_STEP_FOUND : NC_STEP_ABSENT;
+    }
+    *index = type->kind == NC_TYPE_LIST ? find_element(*at, step)
+             : fields                   ? nc_type_find_renamed(fields, step)
+                                        : find_part(type, step);
+    if (*index == NC_NOT_FOUND && !type->key)
+        return NC_STEP_WRONG;
+    if (type->kind == NC_TYPE_LIST) {
+        bool found = *index < at->value.list.count;
+        *at = (NcSelected){type->element, found ? at->value.list.items[*index] : type->element->initial};
+        return found ? NC_STEP_FOUND : NC_STEP_ABSENT;
+    }
+    *at = fields ? (NcSelected){fields->fields[*index].type, at->value.fields[*index]}
+                 : (NcSelected){&part_type, {.real = at->value.floats[*index]}};
+    return NC_STEP_FOUND;
+}
+
+void nc_selector_report(NcSelector selector, size_t depth, NcSelected at, NcLocation where, NcDiag *diag) {
+    NcBuffer buffer = {0};
+    nc_selector_put(&buffer, selector, depth);
+    const char *above = nc_buffer_str(&buffer).data;
+    NcStr step = selector.steps[depth];
+    const NcType *fields = nc_value_struct_type(at.type, at.value);
+    if (at.type->kind == NC_TYPE_LIST && !at.type->key) {
+        nc_diag_error(diag, NC_CODE_LIST_EDIT, where, "%s has no element %.*s: its length is %zu", above,
+                      NC_STR_ARG(step), at.value.list.count);
+    } else if (at.type->kind == NC_TYPE_LIST || at.type->kind == NC_TYPE_MAP) {
+        nc_diag_error(diag, NC_CODE_UNKNOWN_KEY, where, "%s has no key '%.*s'", above, NC_STR_ARG(step));
+    } else {
+        nc_diag_error(diag, NC_CODE_UNKNOWN_FIELD, where, "%s has no %s '%.*s'", above,
+                      fields || at.type->kind == NC_TYPE_PROPERTIES ? "field" : "part", NC_STR_ARG(step));
+        nc_diag_suggest(diag, fields ? nc_type_suggest(fields, step) : NC_STR(""));
+    }
+    nc_buffer_free(&buffer);
+}
+
+const NcComponentType *nc_selector_component(NcSelector selector, const NcSchema *schema, NcLocation where,
+                                             NcDiag *diag) {
+    const NcComponentType *type = nc_schema_find(schema, selector.steps[0]);
+    if (!type && diag) {
+        nc_diag_error(diag, NC_CODE_UNKNOWN_COMPONENT, where, "there is no component '%.*s'",
+                      NC_STR_ARG(selector.steps[0]));
+        nc_diag_suggest(diag, nc_schema_suggest(schema, selector.steps[0]));
+    }
+    return type;
+}
+
+bool nc_selector_follow(NcSelector selector, const NcSchema *schema, const NcFlatEntity *entity, NcSelected *selected,
+                        NcLocation where, NcDiag *diag) {
+    *selected = (NcSelected){0};
+    if (nc_selector_own_key(selector))
+        return true;
+    const NcComponentType *type = nc_selector_component(selector, schema, where, diag);
+    const NcValue *fields = type ? nc_resolved_component(entity, type) : NULL;
+    if (type && !fields && diag)
+        nc_diag_error(diag, NC_CODE_UNKNOWN_COMPONENT, where, "'%.*s' has no %.*s", NC_STR_ARG(entity->id),
+                      NC_STR_ARG(type->name));
+    if (!fields)
+        return false;
+    *selected = (NcSelected){type->type, nc_value_struct(fields)};
+    for (size_t depth = 1; depth < selector.count; depth++) {
+        NcSelected above = *selected;
+        size_t index;
+        if (nc_selector_step(selected, selector.steps[depth], &index) == NC_STEP_FOUND)
+            continue;
+        if (diag)
+            nc_selector_report(selector, depth, above, where, diag);
+        return false;
+    }
+    return true;
+}
+
+void nc_selector_put_value(NcBuffer *out, NcSelector selector, const NcFlatEntity *entity, NcSelected selected) {
+    switch (nc_selector_own_key(selector)) {
+    case NC_OWN_NONE: nc_flat_print_value(out, selected.type, selected.value, NC_PRINT_EDITABLE); break;
+    case NC_OWN_NAME: nc_escape_json(out, entity->name); break;
+    case NC_OWN_LAYER: nc_number_put_int(out, entity->layer); break;
+    case NC_OWN_FLAGS: nc_flat_print_flags(out, entity->flags); break;
+    case NC_OWN_PARENT:
+        if (entity->parent.size)
+            nc_escape_json(out, entity->parent);
+        else
+            nc_buffer_put_text(out, "null");
+    }
+}

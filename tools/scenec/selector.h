@@ -1,0 +1,48 @@
+/* A part of an entity, as commands name it: `name`, `Enemy`, `Enemy.hp`, `Enemy.path[2]`, `Enemy.drops.gold.count`,
+   `Transform.position.y`. A step with a dot, a bracket or `=` in it is written as a JSON string: `Enemy.stats["a.b"]`. */
+#pragma once
+
+#include "schema/flat.h"
+#include "source/json.h"
+
+typedef struct {
+    const NcStr *steps;
+    size_t count; /* 0 is the whole entity */
+} NcSelector;
+
+/* The entity's own keys, which a component of the same name hides only when a field follows. */
+typedef enum { NC_OWN_NONE, NC_OWN_NAME, NC_OWN_PARENT, NC_OWN_LAYER, NC_OWN_FLAGS } NcOwnKey;
+
+/* Reads a selector from the start of `text`, up to the end or a `=`, and leaves what follows in `rest`. With `rest`
+   NULL nothing may follow. A fault is a usage error. */
+NC_MUST_USE bool nc_selector_parse(NcArena *arena, NcStr text, NcSelector *selector, NcStr *rest, NcDiag *diag);
+
+/* Appends the first `count` steps. */
+void nc_selector_put(NcBuffer *out, NcSelector selector, size_t count);
+
+NcOwnKey nc_selector_own_key(NcSelector selector);
+
+/* A value on the way down. `type` is NULL for an entity's own key, whose JSON nc_selector_put_value gives. */
+typedef struct {
+    const NcType *type;
+    NcValue value;
+} NcSelected;
+
+typedef enum { NC_STEP_FOUND, NC_STEP_ABSENT, NC_STEP_WRONG } NcStepResult;
+
+/* Takes one step down, and gives the index of the field, element or part. A key or an index that the value could hold
+   but does not is ABSENT, and gives the element's default. One that its type cannot hold is WRONG. */
+NcStepResult nc_selector_step(NcSelected *at, NcStr step, size_t *index);
+
+/* Says why step number `depth` failed from `at`. */
+void nc_selector_report(NcSelector selector, size_t depth, NcSelected at, NcLocation where, NcDiag *diag);
+
+/* The component that the first step names; or NULL, with a message. */
+const NcComponentType *nc_selector_component(NcSelector selector, const NcSchema *schema, NcLocation where, NcDiag *diag);
+
+/* Follows a selector of at least one step. `diag` may be NULL. */
+NC_MUST_USE bool nc_selector_follow(NcSelector selector, const NcSchema *schema, const NcFlatEntity *entity,
+                                    NcSelected *selected, NcLocation where, NcDiag *diag);
+
+/* Appends what was selected, as JSON on one line. */
+void nc_selector_put_value(NcBuffer *out, NcSelector selector, const NcFlatEntity *entity, NcSelected selected);

@@ -1,0 +1,115 @@
+#include "scenec/workspace.h"
+
+#include "base/os_file.h"
+#include "source/file_kind.h"
+
+enum { FLUSH_BYTES = 1 << 18 };
+
+bool nc_workspace_open(NcWorkspace *workspace, NcCli *cli, NcStr path) {
+    *workspace = (NcWorkspace){.cli = cli};
+    NcStr root;
+    if (!nc_project_find_root(&cli->arena, path, nc_cli_value(cli, "project"), &root, &cli->diag))
+        return false;
+    bool ok = nc_project_open(&workspace->project, root, nc_source_disk(&cli->arena, root), &cli->diag);
+    if (workspace->project.schema_ok) {
+        NcResolverOptions options = {.importers = workspace->importers};
+        workspace->resolver = nc_resolver_open(&workspace->project, options, &cli->diag);
+    }
+    return ok;
+}
+
+void nc_workspace_close(NcWorkspace *workspace) {
+    nc_diag_sort(&workspace->cli->diag);
+    nc_resolver_close(workspace->resolver);
+    nc_document_close(&workspace->outsider);
+    nc_project_close(&workspace->project);
+}
+
+static NcPathStatus look_up(NcWorkspace *workspace, NcStr path, NcStr *name, NcFile *file) {
+    *file = (NcFile){0};
+    if (!nc_project_name_of(&workspace->project, &workspace->cli->arena, path, name))
+        return NC_PATH_OUTSIDE;
+    return nc_files_find(workspace->project.files, *name, file);
+}
+
+bool nc_workspace_find(NcWorkspace *workspace, NcStr path, NcFile *file) {
+    NcDiag *diag = &workspace->cli->diag;
+    NcStr name;
+    NcPathStatus status = look_up(workspace, path, &name, file);
+    if (status == NC_PATH_FOUND)
+        return true;
+    if (status == NC_PATH_OUTSIDE)
+        return NC_FAIL(diag, NC_CODE_USAGE, path, "it lies outside the project at %.*s",
+                       NC_STR_ARG(workspace->project.root));
+    /* A file that a document names and lacks is bad input. One named on the command line is a failure to read. */
+    NcDiag reason = {0};
+    if (!nc_files_require(workspace->project.files, name, (NcLocation){0}, file, &reason)) {
+        reason.messages.items[0].code = NC_CODE_IO;
+        nc_diag_append(diag, &reason);
+    }
+    nc_diag_free(&reason);
+    return false;
+}
+
+static const NcResolved *resolve_outsider(NcWorkspace *workspace, NcStr path) {
+    nc_document_close(&workspace->outsider);
+    if (!nc_document_read(&workspace->outsider, path, path, &workspace->cli->diag))
+        return NULL;
+    return nc_resolver_resolve_document(workspace->resolver, path, &workspace->outsider);
+}
+
+static const NcResolved *resolve_file(NcWorkspace *workspace, NcStr path) {
+    NcFile file;
+    if (!nc_workspace_find(workspace, path, &file))
+        return NULL;
+    NcAssetKind kind = nc_file_kind(file.name);
+    if (!file.is_folder && (kind == NC_ASSET_NONE || nc_file_kind_accepts(NC_ASSET_PREFAB, file.name)))
+        return nc_resolver_resolve(workspace->resolver, file);
+    nc_diag_error(&workspace->cli->diag, NC_CODE_USAGE, nc_location_file(path), "it is not a scene, a prefab or a model");
+    return NULL;
+}
+
+const NcResolved *nc_workspace_resolve(NcWorkspace *workspace, NcStr path) {
+    NcStr name;
+    NcFile file;
+    NcFileType type = nc_os_file_info(path).type;
+    bool is_outsider = look_up(workspace, path, &name, &file) != NC_PATH_FOUND && type != NC_FILE_MISSING &&
+                       type != NC_FILE_FOLDER;
+    const NcResolved *scene = is_outsider ? resolve_outsider(workspace, path) : resolve_file(workspace, path);
+    return scene && scene->ok ? scene : NULL;
+}
+
+const NcResolved *nc_workspace_open_scene(NcWorkspace *workspace, NcCli *cli, const char *path) {
+    /* A pipe lies in no project, so it takes that of the working folder. */
+    NcStr place = nc_os_file_info(nc_str(path)).type == NC_FILE_OTHER ? NC_STR("") : nc_str(path);
+    const NcResolved *scene = nc_workspace_open(workspace, cli, place) ? nc_workspace_resolve(workspace, nc_str(path)) : NULL;
+    return nc_cli_failed(cli) ? NULL : scene;
+}
+
+uint32_t nc_workspace_find_entity(NcWorkspace *workspace, const NcResolved *scene, NcStr id) {
+    uint32_t index = nc_resolved_find(scene, id);
+    if (index == NC_NO_ENTITY) {
+        NcCli *cli = workspace->cli;
+        NcStr file = scene->document ? scene->document->name : nc_project_show(&workspace->project, &cli->arena, scene->name);
+        nc_diag_error(&cli->diag, NC_CODE_UNKNOWN_ENTITY, nc_location_file(file), "there is no entity '%.*s'",
+                      NC_STR_ARG(id));
+        nc_diag_suggest(&cli->diag, nc_resolved_suggest(scene, false, id));
+    }
+    return index;
+}
+
+void nc_workspace_documents(NcProject *project, NcStr folder, NcFileArray *found) {
+    size_t kept = found->count;
+    nc_files_walk(project->files, folder, false, found);
+    for (size_t i = kept; i < found->count; i++) {
+        NcStr name = found->items[i].name;
+        if (nc_file_holds_entities(name) || nc_file_kind(name) == NC_ASSET_MATERIAL)
+            found->items[kept++] = found->items[i];
+    }
+    found->count = kept;
+}
+
+void nc_workspace_flush(NcWorkspace *workspace) {
+    if (workspace->cli->out.size >= FLUSH_BYTES)
+        nc_cli_flush(workspace->cli);
+}

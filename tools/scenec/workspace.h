@@ -1,0 +1,43 @@
+/* What a command works on: the project that its arguments lie in, and a resolver. Messages go to `cli->diag`.
+
+       NcWorkspace workspace;
+       const NcResolved *scene = nc_workspace_open_scene(&workspace, cli, cli->arguments.items[0]);
+       if (scene) ...
+       nc_workspace_close(&workspace); */
+#pragma once
+
+#include "base/cli.h"
+#include "source/resolver.h"
+
+/* Open it in place, and do not move it. */
+typedef struct {
+    NcCli *cli;
+    NcProject project;
+    NcSourceImporters importers;
+    NcResolver *resolver; /* NULL where the project's components could not be read */
+    NcDocument outsider;  /* a file that is none of the project's, such as a pipe */
+} NcWorkspace;
+
+/* Opens the project of --project, or else of `path`, which is empty for the working folder. Close it either way. */
+NC_MUST_USE bool nc_workspace_open(NcWorkspace *workspace, NcCli *cli, NcStr path);
+
+/* Also puts the messages in order. */
+void nc_workspace_close(NcWorkspace *workspace);
+
+/* The file or folder that a path from the command line names. Fails where it is missing or lies outside the root. */
+NC_MUST_USE bool nc_workspace_find(NcWorkspace *workspace, NcStr path, NcFile *file);
+
+/* Resolves the scene, prefab or model at such a path, which may lie outside the root. NULL where it has errors. */
+const NcResolved *nc_workspace_resolve(NcWorkspace *workspace, NcStr path);
+
+/* Opens, then resolves. NULL where anything has errors, or under --strict warnings. */
+const NcResolved *nc_workspace_open_scene(NcWorkspace *workspace, NcCli *cli, const char *path);
+
+/* The entity that a command names; or NC_NO_ENTITY, with a message. */
+uint32_t nc_workspace_find_entity(NcWorkspace *workspace, const NcResolved *scene, NcStr id);
+
+/* Appends every scene, prefab and material below `folder`. */
+void nc_workspace_documents(NcProject *project, NcStr folder, NcFileArray *found);
+
+/* Writes the output once enough has gathered, so that a long listing takes little memory. */
+void nc_workspace_flush(NcWorkspace *workspace);
