@@ -15,6 +15,7 @@ typedef struct {
     const NcValue *before, *after; /* NULL for what was added, or removed */
 } NcValueChange;
 
-/* Calls `visit` for each change, in order. An index is that of `before`'s list, or of `after`'s for an addition. */
+/* Calls `visit` for each change, in order. An index is that of `before`'s list, or of `after`'s for an addition. A
+   keyed list whose elements changed places is one change. */
 typedef void NcChangeVisitor(void *context, const NcValueChange *change);
 void nc_compare_visit(const NcType *type, NcValue before, NcValue after, NcChangeVisitor *visit, void *context);
