@@ -31,6 +31,9 @@ uint64_t nc_assets_version(const NcAssets *assets);
 /* The handle of a name, whether or not a pack holds it. The empty name gives no asset. */
 NcAsset nc_asset_intern(NcAssets *assets, NcStr name, NcAssetKind kind);
 
+/* As nc_asset_find: the handle of a name that a pack holds, however the path is spelt. */
+NC_MUST_USE bool nc_asset_look_up(NcAssets *assets, NcStr name, NcAssetKind kind, NcAsset *asset, NcDiag *diag);
+
 /* The name ends in NUL, and lasts as long as `assets`. */
 NcAssetName nc_asset_describe(const NcAssets *assets, NcAsset asset);
 

@@ -5,6 +5,10 @@
 
 #include <nckit/log.h>
 
+static inline bool nc_report_is_wanted(const NcLog *log, NcLogLevel level) {
+    return level >= (log ? log->level : NC_LOG_INFO) && level < NC_LOG_NONE;
+}
+
 /* Logs text as it is, with no prefix. */
 void nc_report_text(const NcLog *log, NcLogLevel level, const char *text);
 

@@ -1,0 +1,72 @@
+#include "assets/mounts.h"
+
+static bool open_pack(NcMount *mount, bool read, NcDiag *diag) {
+    if (!read)
+        return nc_pack_open(&mount->pack, mount->path, diag);
+    NcBytes file;
+    return nc_os_read_file(&mount->arena, mount->path, SIZE_MAX / 2, &file, diag) &&
+           nc_pack_open_bytes(&mount->pack, mount->path, file, diag);
+}
+
+static bool check_base(const NcMounts *mounts, const NcMount *mount, NcDiag *diag) {
+    if (!mount->pack.info.is_patch)
+        return true;
+    for (size_t i = 0; i < mounts->count; i++)
+        if (nc_hash128_equal(mounts->items[i].pack.info.hash, mount->pack.info.base_hash))
+            return true;
+    nc_diag_error(diag, NC_CODE_BAD_PACK, nc_location_file(mount->path),
+                  "this is a patch, and the pack that it was made from is not mounted");
+    nc_diag_hint(diag, "name that very pack before the patch");
+    return false;
+}
+
+static void close_mount(NcMount *mount) {
+    nc_pack_close(&mount->pack);
+    nc_arena_free(&mount->arena);
+}
+
+bool nc_mounts_add(NcMounts *mounts, NcStr path, bool read, NcDiag *diag) {
+    NcMount mount = {0};
+    mount.path = nc_str_copy(&mount.arena, path);
+    if (!open_pack(&mount, read, diag) || !check_base(mounts, &mount, diag)) {
+        close_mount(&mount);
+        return false;
+    }
+    mount.project = nc_str_copy(&mount.arena, mount.pack.info.project);
+    mount.start_scene = nc_str_copy(&mount.arena, mount.pack.info.start_scene);
+    NC_ARRAY_PUSH(mounts, mount);
+    return true;
+}
+
+NcMountedEntry nc_mounts_find(const NcMounts *mounts, NcAssetName name) {
+    for (size_t i = mounts->count; i-- > 0;) {
+        const NcPack *pack = &mounts->items[i].pack;
+        size_t index = nc_pack_find(pack, name.name, name.kind);
+        if (index == NC_NOT_FOUND)
+            continue;
+        if (nc_pack_entry(pack, index).flags & NC_ENTRY_TOMBSTONE)
+            break;
+        return (NcMountedEntry){pack, index};
+    }
+    return (NcMountedEntry){0};
+}
+
+bool nc_mounts_check(const NcMounts *mounts, NcDiag *diag) {
+    for (size_t i = 0; i < mounts->count; i++) {
+        const NcPack *pack = &mounts->items[i].pack;
+        for (size_t index = 0; index < pack->entry_count; index++) {
+            NcPackEntry entry = nc_pack_entry(pack, index);
+            NcBytes stored = entry.blob.stored;
+            if (!(entry.flags & NC_ENTRY_TOMBSTONE) &&
+                !nc_hash128_equal(nc_hash128(stored.data, stored.size), entry.blob.hash))
+                return NC_FAIL(diag, NC_CODE_BAD_PACK, pack->path, "the entry '%.*s' is damaged", NC_STR_ARG(entry.name));
+        }
+    }
+    return true;
+}
+
+void nc_mounts_free(NcMounts *mounts) {
+    for (size_t i = 0; i < mounts->count; i++)
+        close_mount(&mounts->items[i]);
+    NC_ARRAY_FREE(mounts);
+}

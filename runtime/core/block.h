@@ -1,0 +1,19 @@
+/* Memory for arrays that may hold millions of items. Page faults are most of the cost of filling one, so a large block
+   comes straight from the system, on huge pages. The caller remembers the size. */
+#pragma once
+
+#include "base/core.h"
+
+/* Zeroed, and aligned to 64. Never NULL. */
+__attribute__((returns_nonnull)) void *nc_block_alloc(size_t size);
+
+/* `block` may be NULL. */
+void nc_block_free(void *block, size_t size);
+
+/* Moves the first `used` bytes of a block into a new one. The rest is zeroed. */
+__attribute__((returns_nonnull)) void *nc_block_grow(void *block, size_t size, size_t used, size_t new_size);
+
+/* A capacity of at least `needed`: twice the old one, or after a leap, a little more than is needed. */
+static inline uint32_t nc_block_next_capacity(uint32_t capacity, uint32_t needed) {
+    return NC_MAX(NC_MAX(capacity * 2, needed + needed / 16), 16u);
+}

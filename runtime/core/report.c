@@ -1,0 +1,54 @@
+#include "core/report.h"
+
+#include "base/diag_print.h"
+
+#include <stdio.h>
+
+void nc_report_text(const NcLog *log, NcLogLevel level, const char *text) {
+    if (!nc_report_is_wanted(log, level))
+        return;
+    if (log && log->write)
+        log->write(log->user, level, text);
+    else
+        fprintf(stderr, "%s\n", text);
+}
+
+static NcResult result_of_code(NcCode code) {
+    switch (code) {
+    case NC_CODE_IO: return NC_ERROR_IO;
+    case NC_CODE_LIMIT: return NC_ERROR_LIMIT;
+    case NC_CODE_VERSION:
+    case NC_CODE_BAD_PACK: return NC_ERROR_DAMAGED;
+    case NC_CODE_MISSING_FILE:
+    case NC_CODE_MISSING_ASSET: return NC_ERROR_NOT_FOUND;
+    case NC_CODE_DUPLICATE_ID: return NC_ERROR_EXISTS;
+    case NC_CODE_WRONG_TYPE: return NC_ERROR_TYPE;
+    case NC_CODE_OUT_OF_RANGE: return NC_ERROR_RANGE;
+    case NC_CODE_GRAPHICS: return NC_ERROR_DEVICE;
+    default: return NC_ERROR_INVALID;
+    }
+}
+
+NcResult nc_report_result(const NcDiag *diag) {
+    for (size_t i = 0; i < diag->messages.count; i++)
+        if (diag->messages.items[i].severity == NC_SEVERITY_ERROR)
+            return result_of_code(diag->messages.items[i].code);
+    return NC_OK;
+}
+
+NcResult nc_report(const NcLog *log, NcDiag *diag) {
+    static const NcLogLevel levels[] = {
+        [NC_SEVERITY_NOTE] = NC_LOG_INFO, [NC_SEVERITY_WARNING] = NC_LOG_WARNING, [NC_SEVERITY_ERROR] = NC_LOG_ERROR};
+    NcBuffer text = {0};
+    for (size_t i = 0; i < diag->messages.count; i++) {
+        const NcMessage *message = &diag->messages.items[i];
+        text.size = 0;
+        nc_diag_print_message(&text, message, (NcDiagStyle){0});
+        text.size--; /* the log adds the last line end */
+        nc_report_text(log, levels[message->severity], nc_buffer_str(&text).data);
+    }
+    nc_buffer_free(&text);
+    NcResult result = nc_report_result(diag);
+    nc_diag_free(diag);
+    return result;
+}
