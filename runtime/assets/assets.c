@@ -3,6 +3,7 @@
 #include "assets/table.h"
 #include "base/path.h"
 #include "base/suggest.h"
+#include "base/utf8.h"
 #include "core/report.h"
 
 NcAssets *nc_assets_create(const NcAssetsOptions *options) {
@@ -139,8 +140,10 @@ bool nc_asset_look_up(NcAssets *assets, NcStr name, NcAssetKind kind, NcAsset *a
     NcArena scratch = {0};
     NcStr spelling = name;
     bool found = holds(assets, spelling, kind);
-    if (!found)
-        found = nc_path_normalize(&scratch, name, &spelling) == NC_PATH_OK && holds(assets, spelling, kind);
+    if (!found) {
+        spelling = nc_utf8_compose(&scratch, nc_path_clean(&scratch, name));
+        found = holds(assets, spelling, kind);
+    }
     *asset = found ? nc_asset_intern(assets, spelling, kind) : (NcAsset){0};
     nc_arena_free(&scratch);
     if (!found)

@@ -1,0 +1,102 @@
+#include "world/state.h"
+
+/* ---- Spans ---- */
+
+/* Destroying moves no row, so that it upsets no walk in progress. The price is paid by the next span. */
+static void hide_dying(const NcWorld *world, NcPool *pool) {
+    for (; pool->hidden_dying < world->dying.count; pool->hidden_dying++) {
+        uint32_t row = nc_pool_find(pool, world->dying.items[pool->hidden_dying]);
+        if (row < pool->visible)
+            nc_pool_hide(pool, row);
+    }
+}
+
+NcSpan nc_component_span(const NcWorld *world, NcComponent type) {
+    NcPool *pool = nc_types_pool(world, type);
+    if (!pool || pool->free_storage)
+        return (NcSpan){0};
+    hide_dying(world, pool);
+    return (NcSpan){pool->rows.entities, pool->rows.cells, pool->visible};
+}
+
+void *nc_component_edit_span(NcWorld *world, NcComponent type, NcSpan *span) {
+    NcPool *pool = nc_types_pool(world, type);
+    *span = (NcSpan){0};
+    if (!pool) {
+        nc_types_fail_unknown(world, type);
+        return NULL;
+    }
+    if (pool == world->transforms || pool->free_storage) {
+        nc_world_fail(world, NC_ERROR_INVALID, "%.*s cannot be edited as a span; use a view", NC_STR_ARG(pool->declared.name));
+        return NULL;
+    }
+    *span = nc_component_span(world, type);
+    for (uint32_t row = 0; pool->watches.count && row < span->count; row++)
+        nc_watch_publish(pool, span->entities[row], NC_CHANGE_EDITED);
+    return pool->rows.cells;
+}
+
+/* ---- Views ---- */
+
+NcView nc_view(const NcWorld *world, const NcComponent *types, size_t count) {
+    NcView view = {.private_ = {.world = world}};
+    if (count == 0 || count > NC_VIEW_MAX_TYPES) {
+        nc_world_fail(world, NC_ERROR_RANGE, "a view takes from 1 to %d types, not %zu", NC_VIEW_MAX_TYPES, count);
+        return view;
+    }
+    NcPool **pools = view.private_.pools;
+    for (uint32_t i = 0; i < count; i++) {
+        pools[i] = nc_types_pool(world, types[i]);
+        if (!pools[i]) {
+            nc_types_fail_unknown(world, types[i]);
+            return view;
+        }
+        if (pools[i]->visible < pools[view.private_.driver]->visible)
+            view.private_.driver = i;
+    }
+    view.private_.count = (uint32_t)count;
+    view.private_.row = pools[view.private_.driver]->visible;
+    return view;
+}
+
+static bool gather(NcView *view, NcEntity entity, uint32_t driver_row) {
+    for (uint32_t i = 0; i < view->private_.count; i++) {
+        const NcPool *pool = view->private_.pools[i];
+        uint32_t row = i == view->private_.driver ? driver_row : nc_pool_find(pool, entity);
+        if (row >= pool->visible)
+            return false;
+        view->components[i] = nc_pool_value(pool, row);
+    }
+    return true;
+}
+
+/* From the last row to the first: removing the current one fills its gap with a row already seen. */
+bool nc_view_next(NcView *view) {
+    uint32_t row = view->private_.row;
+    if (row == 0)
+        return false;
+    const NcWorld *world = view->private_.world;
+    const NcPool *driver = view->private_.pools[view->private_.driver];
+    for (row = NC_MIN(row, driver->visible); row-- > 0;) {
+        NcEntity entity = driver->rows.entities[row];
+        bool destroyed = world->dying.count && !(world->nodes[entity.index].state & NC_NODE_ALIVE);
+        if (!destroyed && gather(view, entity, row)) {
+            view->entity = entity;
+            view->private_.row = row;
+            return true;
+        }
+    }
+    view->private_.row = 0;
+    return false;
+}
+
+void *nc_view_edit(NcWorld *world, const NcView *view, size_t position) {
+    if (position >= view->private_.count) {
+        nc_world_fail(world, NC_ERROR_RANGE, "the view has no type at position %zu", position);
+        return NULL;
+    }
+    const NcPool *pool = view->private_.pools[position];
+    if (pool == world->transforms || pool->watches.count)
+        return nc_component_edit(world, view->entity, pool->id);
+    return (void *)view->components[position];
+}
