@@ -68,7 +68,7 @@ static void *stage_bytes(NcWorld *world, NcPool *pool, NcEntity entity, const vo
 void *nc_component_stage(NcWorld *world, NcPool *pool, NcEntity entity) {
     void *value = stage_bytes(world, pool, entity, pool->initial);
     if (pool->type->kinds & NC_KINDS_OWNING)
-        nc_storage_write(&(NcIdScope){world}, pool->type, value, pool->type->initial);
+        nc_storage_write(&(NcIdScope){.world = world}, pool->type, value, pool->type->initial);
     return value;
 }
 

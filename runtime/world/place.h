@@ -44,6 +44,9 @@ NcStr nc_place_key(NcPlace map, size_t index);
 /* By name: a field of a struct or of properties, a map's value, or an element of a keyed list. No place if absent. */
 NcPlace nc_place_find(NcPlace place, NcStr name);
 
+/* The index of a key in a map or a keyed list, or NC_NOT_FOUND. */
+size_t nc_place_find_index(NcPlace place, NcStr key);
+
 /* As nc_field_get and nc_field_set. */
 NcVariant nc_place_get(NcPlace place);
 NC_MUST_USE NcResult nc_place_set(NcWorld *world, NcPlace place, NcVariant value);

@@ -242,6 +242,9 @@ static inline NcPool *nc_types_pool(const NcWorld *world, NcComponent type) {
 
 NcResult nc_types_fail_unknown(const NcWorld *world, NcComponent type);
 
+/* A copy that lasts as long as the world. Equal types share one. */
+const NcType *nc_types_keep(NcWorld *world, const NcType *type);
+
 /* The pool of that name, which is made from a copy of `component` if there is none. */
 NcPool *nc_types_adopt(NcWorld *world, const NcComponentType *component);
 
