@@ -96,6 +96,9 @@ NC_PRINTF(3, 4) NcResult nc_world_fail(const NcWorld *world, NcResult result, co
 NcResult nc_world_fail_unknown(const NcWorld *world, const char *what, NcStr name, NcStr suggestion);
 NcResult nc_world_report(const NcWorld *world, NcDiag *diag);
 
+/* The part of a merge that calls no callback and releases no asset. */
+void nc_world_settle(NcWorld *world);
+
 /* Fails inside a callback or a hook, naming `action`. */
 NcResult nc_world_check_safe_point(const NcWorld *world, const char *action);
 
@@ -271,6 +274,12 @@ void *nc_component_touch(NcWorld *world, NcPool *pool, uint32_t row, NcEntity en
 /* The steps of a merge: the callbacks for destroyed entities, then for each pool the rows. */
 void nc_component_take_leave(NcWorld *world);
 void nc_component_merge(NcWorld *world, NcPool *pool);
+
+/* ---- properties.c ---- */
+
+/* Gives properties another type, keeping the values that still fit. */
+void nc_properties_convert(NcWorld *world, NcProperties *properties, const NcType *type);
+void nc_properties_fit_all(NcWorld *world);
 
 /* ---- watch.c ---- */
 

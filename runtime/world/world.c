@@ -61,15 +61,19 @@ NcAssets *nc_world_assets(const NcWorld *world) {
     return world->assets;
 }
 
+void nc_world_settle(NcWorld *world) {
+    nc_transform_update(world);
+    for (size_t i = 0; i < world->pools.count; i++)
+        nc_component_merge(world, world->pools.items[i]);
+    nc_node_free_dying(world);
+}
+
 NcResult nc_world_merge(NcWorld *world) {
     NcResult result = nc_world_check_safe_point(world, "merge");
     if (result != NC_OK)
         return result;
     nc_component_take_leave(world);
-    nc_transform_update(world);
-    for (size_t i = 0; i < world->pools.count; i++)
-        nc_component_merge(world, world->pools.items[i]);
-    nc_node_free_dying(world);
+    nc_world_settle(world);
     if (world->sweep_due)
         nc_scene_release_assets(world);
     return NC_OK;
