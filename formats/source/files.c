@@ -2,9 +2,8 @@
 
 #include "base/path.h"
 #include "base/suggest.h"
+#include "base/unicode.h"
 #include "source/project.h"
-
-#include <utf8proc.h>
 
 /* Hints are a courtesy, so their cost is capped: a root with no project.json may be a whole home folder. */
 enum { HINT_WALK_LIMIT = 100000, HINT_OFFER_LIMIT = 2000000, HINT_NAMESAKE_LIMIT = 32 };
@@ -54,34 +53,8 @@ void nc_files_close(NcFiles *files) {
 
 /* ---- Names ---- */
 
-static bool is_ascii(NcStr text) {
-    for (size_t i = 0; i < text.size; i++) {
-        if ((unsigned char)text.data[i] >= 0x80)
-            return false;
-    }
-    return true;
-}
-
-/* Text that is not UTF-8 stays as it is. */
-static NcStr map_unicode(NcArena *arena, NcStr text, utf8proc_option_t options) {
-    utf8proc_uint8_t *mapped = NULL;
-    utf8proc_ssize_t size = utf8proc_map((const utf8proc_uint8_t *)text.data, (utf8proc_ssize_t)text.size, &mapped,
-                                         UTF8PROC_STABLE | UTF8PROC_COMPOSE | options);
-    NcStr result = size < 0 ? text : nc_str_copy(arena, (NcStr){(const char *)mapped, (size_t)size});
-    free(mapped);
-    return result;
-}
-
-static NcStr compose(NcArena *arena, NcStr text) {
-    return is_ascii(text) ? text : map_unicode(arena, text, 0);
-}
-
-static NcStr fold_case(NcArena *arena, NcStr text) {
-    return map_unicode(arena, text, UTF8PROC_CASEFOLD);
-}
-
 NcStr nc_files_name(NcArena *arena, NcStr path) {
-    NcStr name = compose(arena, nc_path_clean(arena, path));
+    NcStr name = nc_unicode_compose(arena, nc_path_clean(arena, path));
     return nc_str_equal(name, path) ? path : name;
 }
 
@@ -93,7 +66,7 @@ bool nc_files_name_is_outside(NcStr name) {
 /* ---- Looking up ---- */
 
 static Node make_child(NcFiles *files, const Node *folder, NcSourceEntry entry) {
-    NcStr segment = compose(&files->scratch, entry.name);
+    NcStr segment = nc_unicode_compose(&files->scratch, entry.name);
     Node child = {.is_link = entry.is_link, .is_outside = entry.kind == NC_SOURCE_OUTSIDE};
     child.file.is_folder = entry.kind == NC_SOURCE_FOLDER;
     child.file.name = child.file.stored = nc_path_join(&files->arena, folder->file.name, segment);
@@ -140,11 +113,11 @@ static Node *find_child_in_any_case(NcFiles *files, Node *folder, NcStr segment)
     if (!folder->folded_children) {
         NcMap map = {0};
         for (size_t i = 0; i < folder->child_count; i++)
-            nc_map_add(&map, fold_case(&files->arena, folder->children[i].segment), i);
+            nc_map_add(&map, nc_unicode_fold(&files->arena, folder->children[i].segment), i);
         NC_ARRAY_PUSH(&files->folded_maps, map);
         folder->folded_children = files->folded_maps.count;
     }
-    size_t index = nc_map_get(&files->folded_maps.items[folder->folded_children - 1], fold_case(&files->scratch, segment));
+    size_t index = nc_map_get(&files->folded_maps.items[folder->folded_children - 1], nc_unicode_fold(&files->scratch, segment));
     return index == NC_NOT_FOUND ? NULL : &folder->children[index];
 }
 
@@ -246,7 +219,7 @@ static void index_namesakes(NcFiles *files) {
     walk(files, &files->root, true, HINT_WALK_LIMIT, &files->all);
     files->next_namesake = NC_NEW_ARRAY(&files->arena, size_t, files->all.count);
     for (size_t i = files->all.count; i-- > 0;) {
-        NcStr key = fold_case(&files->arena, nc_path_name(files->all.items[i].name));
+        NcStr key = nc_unicode_fold(&files->arena, nc_path_name(files->all.items[i].name));
         files->next_namesake[i] = nc_map_get(&files->first_namesake, key);
         nc_map_put(&files->first_namesake, key, i);
     }
@@ -267,7 +240,7 @@ static NcStr find_moved(NcFiles *files, NcStr name) {
     if (!files->has_namesakes)
         index_namesakes(files);
     NcStr best = {0};
-    size_t index = nc_map_get(&files->first_namesake, fold_case(&files->scratch, nc_path_name(name)));
+    size_t index = nc_map_get(&files->first_namesake, nc_unicode_fold(&files->scratch, nc_path_name(name)));
     for (size_t seen = 0; index != NC_NOT_FOUND && seen < HINT_NAMESAKE_LIMIT; seen++) {
         NcStr candidate = files->all.items[index].name;
         if (!best.size || likeness(candidate, name) > likeness(best, name))
