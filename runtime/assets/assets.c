@@ -3,7 +3,7 @@
 #include "assets/table.h"
 #include "base/path.h"
 #include "base/suggest.h"
-#include "base/utf8.h"
+#include "base/unicode.h"
 #include "core/report.h"
 
 NcAssets *nc_assets_create(const NcAssetsOptions *options) {
@@ -141,7 +141,7 @@ bool nc_asset_look_up(NcAssets *assets, NcStr name, NcAssetKind kind, NcAsset *a
     NcStr spelling = name;
     bool found = holds(assets, spelling, kind);
     if (!found) {
-        spelling = nc_utf8_compose(&scratch, nc_path_clean(&scratch, name));
+        spelling = nc_unicode_compose(&scratch, nc_path_clean(&scratch, name));
         found = holds(assets, spelling, kind);
     }
     *asset = found ? nc_asset_intern(assets, spelling, kind) : (NcAsset){0};
