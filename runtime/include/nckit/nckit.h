@@ -7,6 +7,7 @@
 #include <nckit/components.h>
 #include <nckit/draw.h>
 #include <nckit/log.h>
+#include <nckit/physics.h>
 #include <nckit/types.h>
 #include <nckit/ui.h>
 #include <nckit/world.h>

@@ -1,0 +1,14 @@
+/* What the frame loop needs of the physics, beyond <nckit/physics.h>. Use it from one thread. */
+#pragma once
+
+#include <nckit/physics.h>
+#include <nckit/world.h>
+
+/* It follows `world` through watches of its own, and costs nothing while there are no colliders. `log` may be NULL, and
+   must outlive it. Destroy it before its world; NULL is allowed. */
+NcPhysics *nc_physics_create(NcWorld *world, const NcLog *log);
+void nc_physics_destroy(NcPhysics *physics);
+
+/* Takes what changed in the world, finds contacts, moves the bodies on by `seconds`, writes their Transform and
+   RigidBody back, and leaves the events to be read. Call it outside callbacks and hooks. */
+void nc_physics_step(NcPhysics *physics, double seconds);
