@@ -1,4 +1,5 @@
-/* Spellings that stand for the same text. What is not UTF-8 stays as it is. A result is `text` itself, or in `arena`. */
+/* Spellings that stand for the same text. What is not UTF-8 stays as it is. A result is `text` itself, or in `arena`.
+ */
 #pragma once
 
 #include "base/str.h"

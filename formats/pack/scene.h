@@ -90,8 +90,7 @@ typedef struct {
     const NcSceneColumn *columns; /* Transform is first, unless there are no entities */
     const NcType *const *property_types;
     const uint8_t *heap;
-    uint32_t entity_count, root_count, index_size, asset_count, column_count, property_type_count;
-    NcBytes types; /* equal bytes mean equal columns' components and property types */
+    uint32_t entity_count, root_count, text_size, index_size, asset_count, column_count, property_type_count;
 } NcSceneView;
 
 /* Checks all of `blob`, which is aligned to 16 and may be damaged: every offset, reference and value, in time that

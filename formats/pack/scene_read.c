@@ -208,7 +208,7 @@ static bool find_sections(Reader *reader, const NcSceneHeader *header) {
         .index_size = (uint32_t)(sections[NC_SCENE_INDEX].size / sizeof(uint32_t)),
         .asset_count = (uint32_t)(sections[NC_SCENE_ASSETS].size / sizeof(NcSceneAsset)),
         .column_count = (uint32_t)(sections[NC_SCENE_COLUMNS].size / sizeof(NcSceneColumnRecord)),
-        .types = sections[NC_SCENE_TYPES],
+        .text_size = (uint32_t)sections[NC_SCENE_TEXT].size,
     };
     return sections[NC_SCENE_ROWS].size == header->entity_count * sizeof(NcSceneRow);
 }
@@ -260,7 +260,7 @@ static bool is_in_order(const NcSceneColumn *columns, uint32_t index) {
 
 static bool read_types(Reader *reader, NcSceneColumn *columns) {
     NcSceneView *view = reader->view;
-    NcWireReader wire = {.rest = view->types};
+    NcWireReader wire = {.rest = reader->sections[NC_SCENE_TYPES]};
     for (uint32_t i = 0; i < view->column_count; i++)
         if (!nc_decode_component(reader->arena, &wire, &columns[i].component) || !is_in_order(columns, i))
             return false;
@@ -306,7 +306,7 @@ static bool read_column(Reader *reader, NcSceneColumnRecord record, NcSceneColum
 
 static bool check_columns(Reader *reader) {
     NcSceneView *view = reader->view;
-    if (view->column_count > view->types.size)
+    if (view->column_count > reader->sections[NC_SCENE_TYPES].size)
         return false;
     NcSceneColumn *columns = NC_NEW_ARRAY(reader->arena, NcSceneColumn, view->column_count);
     view->columns = columns;

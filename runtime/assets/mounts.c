@@ -59,7 +59,8 @@ bool nc_mounts_check(const NcMounts *mounts, NcDiag *diag) {
             NcBytes stored = entry.blob.stored;
             if (!(entry.flags & NC_ENTRY_TOMBSTONE) &&
                 !nc_hash128_equal(nc_hash128(stored.data, stored.size), entry.blob.hash))
-                return NC_FAIL(diag, NC_CODE_BAD_PACK, pack->path, "the entry '%.*s' is damaged", NC_STR_ARG(entry.name));
+                return NC_FAIL(diag, NC_CODE_BAD_PACK, pack->path, "the entry '%.*s' is damaged",
+                               NC_STR_ARG(entry.name));
         }
     }
     return true;

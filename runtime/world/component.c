@@ -48,7 +48,8 @@ void nc_component_take_leave(NcWorld *world) {
 
 /* ---- Adding and removing ---- */
 
-static NcResult fail_component(const NcWorld *world, NcResult result, NcEntity entity, const char *verb, const NcPool *pool) {
+static NcResult fail_component(const NcWorld *world, NcResult result, NcEntity entity, const char *verb,
+                               const NcPool *pool) {
     return nc_world_fail(world, result, "'%s' %s %.*s", nc_identity_id(world, entity.index).data, verb,
                          NC_STR_ARG(pool->declared.name));
 }
@@ -104,7 +105,8 @@ NcResult nc_component_add(NcWorld *world, NcEntity entity, NcComponent type, con
 
 static bool is_being_removed(const NcWorld *world, NcComponentKey key) {
     for (size_t i = 0; i < world->being_removed.count; i++)
-        if (world->being_removed.items[i].type == key.type && nc_entity_equal(world->being_removed.items[i].entity, key.entity))
+        if (world->being_removed.items[i].type == key.type &&
+            nc_entity_equal(world->being_removed.items[i].entity, key.entity))
             return true;
     return false;
 }
@@ -214,8 +216,9 @@ typedef struct {
 
 static void merge_runs(const Sorter *sorter, const uint32_t *from, uint32_t *to, size_t middle, size_t end) {
     for (size_t left = 0, right = middle, at = 0; at < end; at++) {
-        bool take_right = left == middle || (right < end && sorter->compare(sorter->user, nc_pool_value(sorter->pool, from[right]),
-                                                                            nc_pool_value(sorter->pool, from[left])) < 0);
+        bool take_right =
+            left == middle || (right < end && sorter->compare(sorter->user, nc_pool_value(sorter->pool, from[right]),
+                                                              nc_pool_value(sorter->pool, from[left])) < 0);
         to[at] = from[take_right ? right++ : left++];
     }
 }
@@ -233,7 +236,8 @@ NcResult nc_component_sort(NcWorld *world, NcComponent type, int (*compare)(void
     Sorter sorter = {pool, compare, user};
     for (size_t run = 1; run < count; run *= 2) {
         for (size_t start = 0; start < count; start += 2 * run)
-            merge_runs(&sorter, order + start, spare + start, NC_MIN(run, count - start), NC_MIN(2 * run, count - start));
+            merge_runs(&sorter, order + start, spare + start, NC_MIN(run, count - start),
+                       NC_MIN(2 * run, count - start));
         uint32_t *sorted = spare;
         spare = order;
         order = sorted;

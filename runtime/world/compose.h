@@ -10,7 +10,8 @@ typedef float NcLanes __attribute__((vector_size(16)));
 typedef int32_t NcLaneBits __attribute__((vector_size(16)));
 
 /* As integers, because x86 can then shuffle without first copying the register. */
-#define NC_SHUFFLE(lanes, a, b, c) ((NcLanes)__builtin_shufflevector((NcLaneBits)(lanes), (NcLaneBits)(lanes), a, b, c, c))
+#define NC_SHUFFLE(lanes, a, b, c) \
+    ((NcLanes)__builtin_shufflevector((NcLaneBits)(lanes), (NcLaneBits)(lanes), a, b, c, c))
 
 static inline NcLanes nc_lanes_load(const void *floats) {
     NcLanes lanes;
@@ -32,7 +33,7 @@ static inline void nc_compose(NcMat4 *result, const NcMat4 *parent, const NcTran
     /* The nine numbers of a rotation matrix, in three groups that each need one formula. */
     NcLanes twice = q + q, squares = q * twice;
     NcLanes diagonal = 1.0f - (NC_SHUFFLE(squares, 1, 2, 0) + NC_SHUFFLE(squares, 2, 0, 1));
-    NcLanes pairs = q * NC_SHUFFLE(twice, 1, 2, 0);                       /* xy, yz, zx */
+    NcLanes pairs = q * NC_SHUFFLE(twice, 1, 2, 0);                      /* xy, yz, zx */
     NcLanes turns = NC_SHUFFLE(q, 3, 3, 3) * NC_SHUFFLE(twice, 2, 0, 1); /* wz, wx, wy */
     NcLanes sums = pairs + turns, differences = pairs - turns;
 

@@ -100,7 +100,8 @@ static NcResult check_layer(const NcWorld *world, uint32_t layer) {
 }
 
 static NcResult check_flags(const NcWorld *world, uint32_t flags) {
-    return flags & ~NC_ENTITY_ALL_FLAGS ? nc_world_fail(world, NC_ERROR_RANGE, "0x%x holds an unknown flag", flags) : NC_OK;
+    return flags & ~NC_ENTITY_ALL_FLAGS ? nc_world_fail(world, NC_ERROR_RANGE, "0x%x holds an unknown flag", flags)
+                                        : NC_OK;
 }
 
 static NcResult check_options(const NcWorld *world, const NcEntityOptions *options, NcTransform *local) {
@@ -229,7 +230,8 @@ NcResult nc_entity_set_parent(NcWorld *world, NcEntity entity, NcEntity parent, 
     if (keep != NC_SPACE_WORLD && nc_transform_is_pinned(world, entity.index))
         return nc_transform_fail_pinned(world, entity.index);
     NcTransform local;
-    if (keep == NC_SPACE_WORLD && !nc_transform_localize(world, parent.index, nc_transform_resolve(world, entity.index), &local))
+    if (keep == NC_SPACE_WORLD &&
+        !nc_transform_localize(world, parent.index, nc_transform_resolve(world, entity.index), &local))
         return nc_world_fail(world, NC_ERROR_RANGE, "'%s' cannot keep its world pose under a parent of zero scale",
                              nc_identity_id(world, entity.index).data);
     nc_node_reparent(world, entity.index, parent.index, keep);

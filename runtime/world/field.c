@@ -54,13 +54,15 @@ static NcResult descend(const NcWorld *world, const char *path, NcPlace *place, 
         *place = nc_place_find(*place, step.name);
         if (place->data)
             return NC_OK;
-        NcStr near = holder.data && holder.type->kind == NC_TYPE_STRUCT ? nc_type_suggest(holder.type, step.name) : NC_STR("");
+        NcStr near =
+            holder.data && holder.type->kind == NC_TYPE_STRUCT ? nc_type_suggest(holder.type, step.name) : NC_STR("");
         return nc_world_fail_unknown(world, "field", nc_str(path), near);
     }
     if (!holder.data || holder.type->kind != NC_TYPE_LIST)
         return nc_world_fail(world, NC_ERROR_TYPE, "'%s' indexes what is not a list", path);
     if (step.index >= nc_place_count(holder))
-        return nc_world_fail(world, NC_ERROR_RANGE, "'%s' is past the end of a list of %u", path, nc_place_count(holder));
+        return nc_world_fail(world, NC_ERROR_RANGE, "'%s' is past the end of a list of %u", path,
+                             nc_place_count(holder));
     *place = nc_place_at(holder, step.index);
     return NC_OK;
 }
@@ -76,7 +78,8 @@ static NcResult open_component(const NcWorld *world, NcEntity entity, NcStr name
         return nc_node_fail_stale(world, entity);
     walk->holder.data = (void *)nc_component_get(world, entity, walk->type);
     if (!walk->holder.data)
-        return nc_world_fail(world, NC_ERROR_NOT_FOUND, "'%s' has no %.*s", nc_entity_id(world, entity), NC_STR_ARG(name));
+        return nc_world_fail(world, NC_ERROR_NOT_FOUND, "'%s' has no %.*s", nc_entity_id(world, entity),
+                             NC_STR_ARG(name));
     return NC_OK;
 }
 

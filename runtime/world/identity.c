@@ -97,8 +97,6 @@ void nc_identity_detach(NcWorld *world, uint32_t index) {
     NcLabel *label = find_label(world, index);
     free(label->id);
     label->id = id;
-    if (world->nodes[index].state & NC_NODE_ALIVE)
-        index_id(world, label);
     nc_instance_leave(world, index);
 }
 
@@ -143,14 +141,16 @@ NcResult nc_identity_check_id(const NcWorld *world, NcStr id) {
         valid = c != NC_UTF8_INVALID && c != ':' && c >= ' ' && (c < 0x7f || c > 0x9f);
     }
     if (!valid)
-        return nc_world_fail(world, NC_ERROR_INVALID, "an id is UTF-8 text, not empty, with no ':' or control character");
+        return nc_world_fail(world, NC_ERROR_INVALID,
+                             "an id is UTF-8 text, not empty, with no ':' or control character");
     if (nc_identity_find(world, id))
         return nc_world_fail(world, NC_ERROR_EXISTS, "another entity has the id '%.*s'", NC_STR_ARG(id));
     return NC_OK;
 }
 
 NcResult nc_identity_check_name(const NcWorld *world, NcStr name) {
-    return nc_utf8_find_invalid(name) == NC_NOT_FOUND ? NC_OK : nc_world_fail(world, NC_ERROR_INVALID, "a name must be UTF-8");
+    return nc_utf8_find_invalid(name) == NC_NOT_FOUND ? NC_OK
+                                                      : nc_world_fail(world, NC_ERROR_INVALID, "a name must be UTF-8");
 }
 
 /* ---- The public side ---- */

@@ -46,6 +46,3 @@ uint32_t nc_instance_find_entity(const NcWorld *world, NcStr id);
 /* Stages a new instance's entities under `parent`, but for the rows that `skip`, which may be NULL, marks. The children
    of a marked row are marked too. There must be room for the nodes. Callbacks wait for nc_component_announce. */
 void nc_instantiate(NcWorld *world, NcInstance *instance, uint32_t parent, const bool *skip);
-
-/* Fills in a value of the pool of `column`, which owns nothing yet, from the column's value at `at`. */
-void nc_instantiate_value(NcWorld *world, const NcInstance *instance, uint32_t column, uint32_t at, void *value);

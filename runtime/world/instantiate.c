@@ -8,7 +8,8 @@
 
 static void revive(const NcIdScope *scope, const NcType *type, uint8_t *data);
 
-static void revive_array(const NcIdScope *scope, const NcType *type, uint8_t *data, const uint8_t *stored, size_t count) {
+static void revive_array(const NcIdScope *scope, const NcType *type, uint8_t *data, const uint8_t *stored,
+                         size_t count) {
     size_t stride = nc_storage_stride(type);
     uint8_t *items = memcpy(nc_storage_insert(type, data, 0, count), stored, count * stride);
     if (type->kind == NC_TYPE_LIST) {
@@ -16,9 +17,8 @@ static void revive_array(const NcIdScope *scope, const NcType *type, uint8_t *da
             revive(scope, type->element, items + i * stride);
         return;
     }
-    static const NcType key = {.kind = NC_TYPE_STRING, .kinds = NC_KIND_BIT(NC_TYPE_STRING)};
     for (size_t i = 0; i < count; i++) {
-        revive(scope, &key, items + i * stride);
+        revive(scope, &nc_storage_key_type, items + i * stride);
         revive(scope, type->element, items + i * stride + nc_type_entry_value_offset());
     }
 }
@@ -61,7 +61,8 @@ static void revive(const NcIdScope *scope, const NcType *type, uint8_t *data) {
 
 /* A save always goes by name: its transient fields must take today's defaults. */
 static bool lies_as_running(const NcSource *source, uint32_t column) {
-    return source->asset.id && nc_convert_is_needless(source->pools[column]->type, source->view.columns[column].component.type);
+    return source->asset.id &&
+           nc_convert_is_needless(source->pools[column]->type, source->view.columns[column].component.type);
 }
 
 static void fill_value(const NcIdScope *scope, uint32_t column, uint32_t at, void *value, NcArena *scratch) {
@@ -73,15 +74,10 @@ static void fill_value(const NcIdScope *scope, uint32_t column, uint32_t at, voi
         revive(scope, pool->type, memcpy(value, stored, pool->type->size));
         return;
     }
-    NcValue typed = nc_convert(scratch, pool->type, stored_type, nc_scene_value(&source->view, stored_type, stored, scratch));
+    NcValue typed =
+        nc_convert(scratch, pool->type, stored_type, nc_scene_value(&source->view, stored_type, stored, scratch));
     nc_storage_write(scope, pool->type, memcpy(value, pool->initial, pool->type->size), typed);
     nc_arena_reset(scratch);
-}
-
-void nc_instantiate_value(NcWorld *world, const NcInstance *instance, uint32_t column, uint32_t at, void *value) {
-    NcArena scratch = {0};
-    fill_value(&(NcIdScope){world, instance}, column, at, value, &scratch);
-    nc_arena_free(&scratch);
 }
 
 static void copy_column(NcWorld *world, const NcInstance *instance, const NcSceneColumn *column, NcPool *pool) {
@@ -109,7 +105,8 @@ static void add_column(NcWorld *world, const NcInstance *instance, uint32_t numb
         for (uint32_t i = 0; i < column->count; i++) {
             uint32_t index = instance->indices[nc_scene_column_row(column, i)];
             if (index)
-                fill_value(&(NcIdScope){world, instance}, number, i, nc_pool_push(pool, nc_node_entity(world, index)), &scratch);
+                fill_value(&(NcIdScope){world, instance}, number, i, nc_pool_push(pool, nc_node_entity(world, index)),
+                           &scratch);
         }
         nc_arena_free(&scratch);
     }

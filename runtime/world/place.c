@@ -65,13 +65,15 @@ static NcResult check_growth(const NcWorld *world, NcPlace place, size_t extra) 
     size_t most = MAX_BYTES / nc_storage_stride(place.type);
     if (nc_place_count(place) + extra <= most)
         return NC_OK;
-    return nc_world_fail(world, NC_ERROR_LIMIT, "this %s holds at most %zu values", nc_type_kind_name(place.type->kind), most);
+    return nc_world_fail(world, NC_ERROR_LIMIT, "this %s holds at most %zu values", nc_type_kind_name(place.type->kind),
+                         most);
 }
 
 static NcResult check_text(const NcWorld *world, NcStr text) {
     if (text.size > MAX_BYTES)
         return nc_world_fail(world, NC_ERROR_LIMIT, "a string has at most %zu bytes", MAX_BYTES);
-    return nc_utf8_find_invalid(text) == NC_NOT_FOUND ? NC_OK : nc_world_fail(world, NC_ERROR_TYPE, "a string must be UTF-8");
+    return nc_utf8_find_invalid(text) == NC_NOT_FOUND ? NC_OK
+                                                      : nc_world_fail(world, NC_ERROR_TYPE, "a string must be UTF-8");
 }
 
 static NcResult insert_defaults(NcWorld *world, NcPlace list, size_t index, size_t count) {
@@ -204,7 +206,9 @@ static NcResult resize_list(NcWorld *world, NcPlace list, size_t count) {
 static NcResult check_plain(const NcWorld *world, const NcType *type, NcVariant *value) {
     switch (type->kind) {
     case NC_TYPE_INT:
-        return value->as.integer < type->min || value->as.integer > type->max ? fail_range(world, type, value->as.integer) : NC_OK;
+        return value->as.integer < type->min || value->as.integer > type->max
+                   ? fail_range(world, type, value->as.integer)
+                   : NC_OK;
     case NC_TYPE_QUAT: return nc_transform_check_rotation(world, &value->as.quat);
     case NC_TYPE_ENTITY:
         if (value->as.entity.index && !nc_node_is_alive(world, value->as.entity))
@@ -244,7 +248,8 @@ static NcResult set_same_kind(NcWorld *world, NcPlace place, NcVariant value) {
 NcResult nc_place_set(NcWorld *world, NcPlace place, NcVariant value) {
     NcTypeKind kind = place.type->kind;
     if (kind == NC_TYPE_MAP || kind == NC_TYPE_STRUCT || kind == NC_TYPE_PROPERTIES)
-        return nc_world_fail(world, NC_ERROR_TYPE, "a %s is set one member at a time", kind == NC_TYPE_MAP ? "map" : "struct");
+        return nc_world_fail(world, NC_ERROR_TYPE, "a %s is set one member at a time",
+                             kind == NC_TYPE_MAP ? "map" : "struct");
     if ((int)kind == (int)value.kind)
         return set_same_kind(world, place, value);
     if (kind == NC_TYPE_FLOAT && value.kind == NC_VARIANT_INT)
@@ -254,7 +259,8 @@ NcResult nc_place_set(NcWorld *world, NcPlace place, NcVariant value) {
     if (kind == NC_TYPE_ASSET && value.kind == NC_VARIANT_STRING)
         return set_asset_by_name(world, place, nc_str(value.as.text));
     return nc_world_fail(world, NC_ERROR_TYPE, "the value must be of type %s, not %s", nc_type_kind_name(kind),
-                         (unsigned)value.kind <= NC_VARIANT_STRUCT ? nc_type_kind_name((NcTypeKind)value.kind) : "unknown");
+                         (unsigned)value.kind <= NC_VARIANT_STRUCT ? nc_type_kind_name((NcTypeKind)value.kind)
+                                                                   : "unknown");
 }
 
 /* ---- Whole values ---- */

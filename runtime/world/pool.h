@@ -87,7 +87,8 @@ static inline void nc_pool_push_link(NcPool *pool, NcEntity entity) {
     pool->links[entity.index] = (NcPoolLink){++pool->count, entity.generation};
 }
 
-/* Each fills the gap from the end, so the rows before `row` stay where they are. Erasing releases what the value owns. */
+/* Each fills the gap from the end, so the rows before `row` stay where they are. Erasing releases what the value owns.
+ */
 void nc_pool_hide(NcPool *pool, uint32_t row);
 void nc_pool_erase(NcPool *pool, uint32_t row);
 

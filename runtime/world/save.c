@@ -68,13 +68,15 @@ static void add_entry(NcPackWriter *writer, NcStr name, const NcBuffer *blob) {
 NcResult nc_world_save(const NcWorld *world, const char *path) {
     NcDiag diag = {0};
     NcBuffer entities = {0}, origins = {0};
-    NcPackWriter *writer = put_entities(world, &entities, nc_str(path), &diag) ? nc_pack_writer_open(nc_str(path), &diag) : NULL;
+    NcPackWriter *writer =
+        put_entities(world, &entities, nc_str(path), &diag) ? nc_pack_writer_open(nc_str(path), &diag) : NULL;
     if (writer) {
         put_origins(world, &origins);
         add_entry(writer, ENTITIES_ENTRY, &entities);
         add_entry(writer, ORIGINS_ENTRY, &origins);
     }
-    bool ok = writer && nc_pack_writer_finish(writer, &(NcPackInfo){.project = nc_assets_project(world->assets)}, &diag);
+    bool ok =
+        writer && nc_pack_writer_finish(writer, &(NcPackInfo){.project = nc_assets_project(world->assets)}, &diag);
     nc_buffer_free(&entities);
     nc_buffer_free(&origins);
     return ok ? NC_OK : nc_world_report(world, &diag);
@@ -140,7 +142,8 @@ static bool read_save(NcSave *save, NcDiag *diag) {
     NcArena *arena = &save->source.arena;
     NcBytes file, entities, origins;
     NcPack pack;
-    if (!nc_os_read_file(arena, save->path, 2 * NC_LIMIT_SCENE_BYTES, &file, diag) || !nc_pack_open_bytes(&pack, save->path, file, diag))
+    if (!nc_os_read_file(arena, save->path, 2 * NC_LIMIT_SCENE_BYTES, &file, diag) ||
+        !nc_pack_open_bytes(&pack, save->path, file, diag))
         return false;
     bool ok = nc_pack_check_padding(&pack, diag) && read_entry(save, &pack, ENTITIES_ENTRY, &entities, diag) &&
               read_entry(save, &pack, ORIGINS_ENTRY, &origins, diag);
@@ -153,7 +156,8 @@ static bool read_save(NcSave *save, NcDiag *diag) {
         return NC_FAIL(diag, NC_CODE_VERSION, save->path, "the save was written by another version of nckit");
     if (!nc_scene_open(&save->source.view, entities, save->path, arena, diag))
         return false;
-    return (read_origins(save, &reader) && check_ids(save)) || NC_FAIL(diag, NC_CODE_BAD_PACK, save->path, "the save is damaged");
+    return (read_origins(save, &reader) && check_ids(save)) ||
+           NC_FAIL(diag, NC_CODE_BAD_PACK, save->path, "the save is damaged");
 }
 
 NcResult nc_world_load(NcWorld *world, const char *path) {
@@ -224,8 +228,9 @@ static void rehome(NcWorld *world, const NcSceneView *view, uint32_t row, uint32
 static void warn_of_dropped(const NcWorld *world, const NcSave *save) {
     for (uint32_t i = 0; i < save->source.view.column_count; i++)
         if (!save->source.pools[i])
-            nc_log(nc_assets_log(world->assets), NC_LOG_WARNING, "%s: the component %.*s no longer exists, and is left out",
-                   save->path.data, NC_STR_ARG(save->source.view.columns[i].component.name));
+            nc_log(nc_assets_log(world->assets), NC_LOG_WARNING,
+                   "%s: the component %.*s no longer exists, and is left out", save->path.data,
+                   NC_STR_ARG(save->source.view.columns[i].component.name));
 }
 
 void nc_save_restore(NcWorld *world, NcSave *save) {

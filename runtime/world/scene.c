@@ -181,7 +181,8 @@ static void rescue_persistent(NcWorld *world, uint32_t root) {
 static void destroy_passing(NcWorld *world, uint32_t instance) {
     const NcNode *nodes = world->nodes;
     for (uint32_t index = nodes[0].first_child; index;) {
-        bool lasts = nodes[index].flags & NC_ENTITY_PERSISTENT, goes = !lasts && (!instance || nodes[index].instance == instance);
+        bool lasts = nodes[index].flags & NC_ENTITY_PERSISTENT,
+             goes = !lasts && (!instance || nodes[index].instance == instance);
         uint32_t next = lasts || goes ? nc_node_skip(nodes, index, 0) : nc_node_step(nodes, index, 0);
         if (goes) {
             rescue_persistent(world, index);

@@ -26,7 +26,8 @@ NcFlatEntity nc_snapshot_entity(const NcWorld *world, uint32_t index, NcArena *a
         const NcPool *pool = world->pools.items[i];
         uint32_t row = saved_row(pool, entity);
         if (row != NC_NO_ROW)
-            *next++ = (NcFlatComponent){&pool->declared, nc_storage_read(world, pool->type, nc_pool_value(pool, row), arena).fields};
+            *next++ = (NcFlatComponent){&pool->declared,
+                                        nc_storage_read(world, pool->type, nc_pool_value(pool, row), arena).fields};
     }
     return (NcFlatEntity){.id = nc_identity_id(world, index),
                           .name = nc_identity_name(world, index),

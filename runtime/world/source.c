@@ -47,13 +47,17 @@ NcSource *nc_source_find(NcWorld *world, NcStr name, NcAssetKind kind, NcDiag *d
         return NULL;
     while (world->sources.count <= asset.id)
         NC_ARRAY_PUSH(&world->sources, NULL);
-    if (world->sources.items[asset.id])
-        return world->sources.items[asset.id];
+    /* A scene stays open for its persistent entities after its assets have gone. */
+    NcSource *source = world->sources.items[asset.id];
+    if ((!source || kind == NC_ASSET_SCENE) && !nc_asset_prepare(world->assets, asset, diag))
+        return NULL;
+    if (source)
+        return source;
 
-    NcAssetData *data = nc_asset_prepare(world->assets, asset, diag) ? nc_asset_share(world->assets, asset, diag) : NULL;
+    NcAssetData *data = nc_asset_share(world->assets, asset, diag);
     if (!data)
         return NULL;
-    NcSource *source = nc_alloc(1, sizeof *source);
+    source = nc_alloc(1, sizeof *source);
     if (!nc_source_open(source, world, asset, data, diag)) {
         nc_source_close(source);
         free(source);

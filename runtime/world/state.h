@@ -195,7 +195,8 @@ void nc_identity_set_name(NcWorld *world, uint32_t index, NcStr name);
 /* Returns to the name of the entity's row. */
 void nc_identity_clear_name(NcWorld *world, uint32_t index);
 
-/* Takes an entity out of its instance. It keeps its id and its name. */
+/* Takes an entity that is about to be destroyed out of its instance. It keeps its name and its id, but is no longer
+   found by its id. */
 void nc_identity_detach(NcWorld *world, uint32_t index);
 
 void nc_identity_forget(NcWorld *world, uint32_t index);

@@ -4,6 +4,8 @@
 #include "base/utf8.h"
 #include "world/instance.h"
 
+const NcType nc_storage_key_type = {.kind = NC_TYPE_STRING, .kinds = NC_KIND_BIT(NC_TYPE_STRING)};
+
 /* ---- Ownership ---- */
 
 void nc_storage_swap(void *a, void *b, size_t size) {
@@ -83,8 +85,7 @@ static uint8_t *open_gap(NcStorageArray *array, size_t stride, size_t index, siz
     return memset(gap, 0, count * stride);
 }
 
-/* C code may have pointed a list at items of its own. */
-static NcStorageArray *own_array(const NcType *type, void *data) {
+NcStorageArray *nc_storage_own(const NcType *type, void *data) {
     NcStorageArray *array = data;
     if (array->items && array->capacity == 0)
         nc_storage_unshare(type, data);
@@ -92,13 +93,13 @@ static NcStorageArray *own_array(const NcType *type, void *data) {
 }
 
 uint8_t *nc_storage_insert(const NcType *type, void *data, size_t index, size_t count) {
-    return count ? open_gap(own_array(type, data), nc_storage_stride(type), index, count) : NULL;
+    return count ? open_gap(nc_storage_own(type, data), nc_storage_stride(type), index, count) : NULL;
 }
 
 void nc_storage_erase(const NcType *type, void *data, size_t index, size_t count) {
     if (count == 0)
         return;
-    NcStorageArray *array = own_array(type, data);
+    NcStorageArray *array = nc_storage_own(type, data);
     size_t stride = nc_storage_stride(type);
     uint8_t *gap = array->items + index * stride;
     release_items(type, gap, count);
@@ -171,7 +172,8 @@ void nc_storage_visit_assets(const NcType *type, const void *data, NcStoredAsset
         visit(context, *(const NcAsset *)data);
     } else if (type->kind == NC_TYPE_STRUCT) {
         for (uint32_t i = 0; i < type->field_count; i++)
-            nc_storage_visit_assets(type->fields[i].type, (const uint8_t *)data + type->fields[i].offset, visit, context);
+            nc_storage_visit_assets(type->fields[i].type, (const uint8_t *)data + type->fields[i].offset, visit,
+                                    context);
     } else if (type->kind == NC_TYPE_PROPERTIES) {
         const NcProperties *properties = data;
         if (properties->type)
@@ -259,7 +261,8 @@ static NcValue read_map(const NcWorld *world, const NcType *type, const NcStorag
         const uint8_t *entry = map->items + i * nc_type_entry_size(type);
         NcStr key = read_text(entry);
         if (count == 0 || nc_str_compare(entries[count - 1].key, key) < 0)
-            entries[count++] = (NcMapEntry){key, nc_storage_read(world, type->element, entry + nc_type_entry_value_offset(), arena)};
+            entries[count++] =
+                (NcMapEntry){key, nc_storage_read(world, type->element, entry + nc_type_entry_value_offset(), arena)};
     }
     return (NcValue){.map = {entries, count}};
 }

@@ -43,6 +43,12 @@ static inline size_t nc_storage_stride(const NcType *type) {
     return type->kind == NC_TYPE_MAP ? nc_type_entry_size(type) : type->element->size;
 }
 
+/* Enough of a type to walk the key of a map's entry. */
+extern const NcType nc_storage_key_type;
+
+/* A list or a map, ready to be changed: C code may have pointed it at items of its own, which are then copied. */
+NcStorageArray *nc_storage_own(const NcType *type, void *data);
+
 /* Opens a zeroed gap in a list or a map and returns it; releases some items and closes their gap. */
 uint8_t *nc_storage_insert(const NcType *type, void *data, size_t index, size_t count);
 void nc_storage_erase(const NcType *type, void *data, size_t index, size_t count);

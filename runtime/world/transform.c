@@ -42,7 +42,7 @@ void nc_transform_update(NcWorld *world) {
         if (nodes[parent].state & NC_NODE_DIRTY)
             nc_transform_resolve(world, parent);
         const void *local = nc_pool_cell(&transforms, transforms.links[index].row - 1);
-        nodes[index].state &= (uint8_t)~(NC_NODE_DIRTY | NC_NODE_MOVED);
+        nodes[index].state &= (uint8_t) ~(NC_NODE_DIRTY | NC_NODE_MOVED);
         nc_compose(&matrices[index], &matrices[parent], local);
     }
     nc_watch_publish_moved(world);
@@ -86,7 +86,8 @@ bool nc_transform_localize(NcWorld *world, uint32_t parent, const NcMat4 *matrix
 }
 
 NcResult nc_transform_fail_pinned(const NcWorld *world, uint32_t index) {
-    return nc_world_fail(world, NC_ERROR_STATIC, "'%s' is static, and cannot be moved", nc_identity_id(world, index).data);
+    return nc_world_fail(world, NC_ERROR_STATIC, "'%s' is static, and cannot be moved",
+                         nc_identity_id(world, index).data);
 }
 
 static NcResult fail_not_finite(const NcWorld *world) {
@@ -105,7 +106,8 @@ NcResult nc_transform_check_rotation(const NcWorld *world, NcQuat *rotation) {
     if (!(length > 0) || !isfinite(length))
         return nc_world_fail(world, NC_ERROR_RANGE, "a rotation must be finite, and not all zeros");
     if (fabs(length - 1) > 1e-6)
-        *rotation = (NcQuat){(float)(q.x / length), (float)(q.y / length), (float)(q.z / length), (float)(q.w / length)};
+        *rotation =
+            (NcQuat){(float)(q.x / length), (float)(q.y / length), (float)(q.z / length), (float)(q.w / length)};
     return NC_OK;
 }
 
@@ -174,8 +176,8 @@ NcResult nc_transform_set_position(NcWorld *world, NcEntity entity, NcSpace spac
     return NC_OK;
 }
 
-/* The rotation R for which parent x R x scale points the entity's axes the way of `rotation`. A mirror, in the parent or
-   in the scale, is taken along X, as nc_transform_get reports it. */
+/* The rotation R for which parent x R x scale points the entity's axes the way of `rotation`. A mirror, in the parent
+   or in the scale, is taken along X, as nc_transform_get reports it. */
 static NcQuat localize_rotation(const NcMat4 *parent, NcVec3 scale, NcQuat rotation) {
     NcTransform above = decompose(parent);
     NcQuat relative = nc_quat_mul(nc_quat_conjugate(above.rotation), rotation);
@@ -196,7 +198,8 @@ NcResult nc_transform_set_rotation(NcWorld *world, NcEntity entity, NcSpace spac
         return result;
     uint32_t frame = frame_of(world, entity, space);
     if (frame)
-        rotation = localize_rotation(nc_transform_resolve(world, frame), nc_transform_local(world, entity.index)->scale, rotation);
+        rotation = localize_rotation(nc_transform_resolve(world, frame), nc_transform_local(world, entity.index)->scale,
+                                     rotation);
     touch(world, entity)->rotation = rotation;
     return NC_OK;
 }

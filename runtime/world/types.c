@@ -118,7 +118,8 @@ static NcSchema read_schema(const NcWorld *world, const NcMount *mount, NcArena 
     NcWireReader reader = {.rest = mount->pack.info.schema};
     if (reader.rest.size == 0 || nc_decode_schema(arena, &reader, &schema))
         return schema;
-    nc_log(nc_assets_log(world->assets), NC_LOG_WARNING, "%s: its component declarations cannot be read", mount->path.data);
+    nc_log(nc_assets_log(world->assets), NC_LOG_WARNING, "%s: its component declarations cannot be read",
+           mount->path.data);
     return (NcSchema){0};
 }
 
@@ -144,7 +145,8 @@ static void redeclare(NcWorld *world, NcPool *pool, const NcType *declared) {
     if (!nc_convert_is_needless(type, pool->type)) {
         if (pool->fixed_layout) {
             nc_log(nc_assets_log(world->assets), NC_LOG_WARNING,
-                   "the fields of %s have changed, but the program keeps those that it was compiled with", pool->declared.name.data);
+                   "the fields of %s have changed, but the program keeps those that it was compiled with",
+                   pool->declared.name.data);
             return;
         }
         migrate(world, pool, type);
@@ -217,13 +219,16 @@ static NcResult describe_member(NcWorld *world, const NcComponentInfo *info, siz
     const NcFieldInfo *member = &info->fields[index];
     NcType *type = is_name(member->name) ? make_member_type(&world->arena, member) : NULL;
     if (!type)
-        return nc_world_fail(world, NC_ERROR_INVALID, "field %zu of %s needs a name and a simple kind", index, info->name);
+        return nc_world_fail(world, NC_ERROR_INVALID, "field %zu of %s needs a name and a simple kind", index,
+                             info->name);
     if (member->offset % type->alignment || !nc_range_fits(member->offset, 1, type->size, info->size))
         return nc_world_fail(world, NC_ERROR_LAYOUT, "%s.%s does not fit its struct", info->name, member->name);
     for (size_t i = 0; i < index; i++) {
         size_t other = info->fields[i].offset;
-        if (nc_str_is(fields[i].name, member->name) || (other < member->offset + type->size && member->offset < other + fields[i].type->size))
-            return nc_world_fail(world, NC_ERROR_LAYOUT, "%s.%s repeats or overlaps another field", info->name, member->name);
+        if (nc_str_is(fields[i].name, member->name) ||
+            (other < member->offset + type->size && member->offset < other + fields[i].type->size))
+            return nc_world_fail(world, NC_ERROR_LAYOUT, "%s.%s repeats or overlaps another field", info->name,
+                                 member->name);
     }
     if (info->initial && !(type->kinds & NC_KINDS_REFERENCES)) {
         NcValue initial = nc_storage_read(world, type, (const uint8_t *)info->initial + member->offset, &world->arena);
@@ -252,7 +257,8 @@ NcResult nc_component_register(NcWorld *world, const NcComponentInfo *info, NcCo
     if (!is_name(info->name) || info->size == 0 || info->size > MAX_COMPONENT_SIZE || info->field_count > info->size)
         return nc_world_fail(world, NC_ERROR_INVALID, "a component needs a name, and a size from 1 byte to 16 MiB");
     if (nc_component_find(world, info->name))
-        return nc_world_fail(world, NC_ERROR_EXISTS, "there is a component %s already; bind a pack's types instead", info->name);
+        return nc_world_fail(world, NC_ERROR_EXISTS, "there is a component %s already; bind a pack's types instead",
+                             info->name);
 
     NcField *fields = NC_NEW_ARRAY(&world->arena, NcField, info->field_count);
     for (size_t i = 0; i < info->field_count; i++) {

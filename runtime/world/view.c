@@ -27,7 +27,8 @@ void *nc_component_edit_span(NcWorld *world, NcComponent type, NcSpan *span) {
         return NULL;
     }
     if (pool == world->transforms || pool->free_storage) {
-        nc_world_fail(world, NC_ERROR_INVALID, "%.*s cannot be edited as a span; use a view", NC_STR_ARG(pool->declared.name));
+        nc_world_fail(world, NC_ERROR_INVALID, "%.*s cannot be edited as a span; use a view",
+                      NC_STR_ARG(pool->declared.name));
         return NULL;
     }
     *span = nc_component_span(world, type);

@@ -1,6 +1,7 @@
 /* How a system follows the world: a watch gathers what happens to the components of one type until it is taken. Each
    reader has its own watches and takes them at its own pace. The cost follows the changes, and an entity appears once
-   however often it changed. A watch mirrors the type's views: it hears nothing of a component before its first merge. */
+   however often it changed. A watch mirrors the type's views: it hears nothing of a component before its first merge.
+ */
 #pragma once
 
 #include "world/world.h"
@@ -32,5 +33,6 @@ NcWatch *nc_watch_create(NcWorld *world, NcComponent type, uint32_t what);
 void nc_watch_destroy(NcWatch *watch);
 
 /* All since the last take, with world matrices brought up to date. The list lasts until the next take, and the world
-   may be changed while it is read. A watch hears its reader's own writes too: take again after them to tell them apart. */
+   may be changed while it is read. A watch hears its reader's own writes too: take again after them to tell them apart.
+ */
 NcChanges nc_watch_take(NcWatch *watch);

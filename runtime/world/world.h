@@ -28,7 +28,8 @@ void nc_world_sort_entities(const NcWorld *world, NcEntity *entities, size_t cou
 /* Changes whenever an entity gets another parent, which is all that can upset that order. */
 uint64_t nc_world_hierarchy_version(const NcWorld *world);
 
-/* While muted, a failure is kept for nc_world_error but not logged: a script raises it instead. Returns the old state. */
+/* While muted, a failure is kept for nc_world_error but not logged: a script raises it instead. Returns the old state.
+ */
 bool nc_world_mute(NcWorld *world, bool muted);
 
 /* Whether nc_scene_apply has something to do. */
@@ -42,8 +43,8 @@ NcComponent nc_world_find_type(const NcWorld *world, NcStr name);
 /* The type nearest to a misspelt name, or the empty text. */
 NcStr nc_world_suggest_type(const NcWorld *world, NcStr name);
 
-/* A component's fields as they lie in memory; NULL for no such type. Every NcType that the world hands out lasts as long
-   as the world, but a reload may give a project's component another. */
+/* A component's fields as they lie in memory; NULL for no such type. Every NcType that the world hands out lasts as
+   long as the world, but a reload may give a project's component another. */
 const NcType *nc_world_type(const NcWorld *world, NcComponent type);
 
 /* How the world learns what a script declares: the struct type of its properties, which must last as long as the world,

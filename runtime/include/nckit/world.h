@@ -15,7 +15,8 @@ extern "C" {
 
 typedef struct NcWorld NcWorld;
 
-/* The world knows the built-in components and those of the mounted packs. With NULL it makes empty assets of its own. */
+/* The world knows the built-in components and those of the mounted packs. With NULL it makes empty assets of its own.
+ */
 NcWorld *nc_world_create(NcAssets *assets);
 
 /* Runs destructors, but no callbacks or hooks. */
