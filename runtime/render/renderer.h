@@ -23,7 +23,7 @@ typedef struct {
 /* A zeroed one draws off screen with everything off. Nothing in it is borrowed beyond nc_renderer_create. */
 typedef struct {
     NcRenderWindow window; /* zeroed: off screen */
-    uint32_t msaa;         /* samples; 0 and 1 are off; lowered to what the device has */
+    uint32_t msaa;         /* samples; 0 and 1 are off; otherwise the nearest number that the device has */
     uint32_t shadow_size;  /* texels along one cascade of the sun's shadow; 0 turns shadows off */
     float shadow_distance; /* metres from the camera that shadows reach; 0 fits them to the scene */
     float lod_error;       /* pixels by which a coarser level of detail may be off; 0 is one pixel */
@@ -43,7 +43,7 @@ typedef struct {
 } NcRenderCamera;
 
 typedef struct {
-    uint32_t width, height;        /* of the framebuffer; with either at 0 nothing is drawn, but changes are taken */
+    uint32_t width, height;        /* of the framebuffer; with either at 0 nothing is drawn */
     const NcRenderCamera *camera;  /* NULL: the world's active camera, or with none a view of the whole scene */
     const struct NcDrawList *flat; /* drawn over the scene; may be NULL */
     bool show_colliders, show_bounds;
@@ -61,7 +61,7 @@ typedef struct {
     uint32_t draw_calls; /* of all passes, as are the triangles */
     uint64_t triangles;
     uint32_t instances, lights; /* in view */
-    uint64_t uploaded_bytes;    /* meshes, textures and instances sent to the device */
+    uint64_t uploaded_bytes;    /* sent to the device, the 2D list aside */
     uint64_t device_bytes;      /* memory taken from the driver so far */
     int64_t cpu_ns;             /* in nc_renderer_update and nc_renderer_draw, less `driver_ns` */
     int64_t driver_ns;          /* waiting for the device, compiling pipelines, submitting and presenting */
@@ -73,9 +73,9 @@ NcRenderer *nc_renderer_create(const NcRendererOptions *options, NcDiag *diag);
 /* Waits for the device. Returns how many messages the validation layers gave over the renderer's life. */
 size_t nc_renderer_destroy(NcRenderer *renderer);
 
-/* Takes in the changes that `world` has published, and assets that were replaced. Call it once after each publication,
-   whether or not a frame is drawn. The first call, and one with another world, reads everything. An asset that cannot
-   be used is reported in `diag` and left out, which is not a failure. */
+/* Takes in what has changed in `world` and its assets. Call it before each draw, with no merge between the two. The
+   world is the same every time, and outlives the renderer. An asset that cannot be used is reported in `diag` and left
+   out, which is not a failure. */
 NC_MUST_USE bool nc_renderer_update(NcRenderer *renderer, struct NcWorld *world, NcDiag *diag);
 
 /* Draws the world of the last update, and presents it where there is a window. */

@@ -90,18 +90,18 @@ static bool create_instance(NcGpu *gpu, const NcRendererOptions *options) {
     }
 
     /* General messages are left out: they are the loader's remarks on the drivers installed, not on this program. */
-    VkDebugUtilsMessengerCreateInfoEXT messenger = {
-        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-        .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
-        .pfnUserCallback = on_validation_message,
-        .pUserData = gpu};
-    VkValidationFeaturesEXT checks = {
-        .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
-        .pNext = &messenger,
-        .enabledValidationFeatureCount = 1,
-        .pEnabledValidationFeatures =
-            (VkValidationFeatureEnableEXT[]){VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT}};
+    VkDebugUtilsMessengerCreateInfoEXT messenger = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+                                                    .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                                                                       VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+                                                    .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
+                                                                   VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+                                                    .pfnUserCallback = on_validation_message,
+                                                    .pUserData = gpu};
+    VkValidationFeaturesEXT checks = {.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+                                      .pNext = &messenger,
+                                      .enabledValidationFeatureCount = 1,
+                                      .pEnabledValidationFeatures = (VkValidationFeatureEnableEXT[]){
+                                          VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT}};
     if (options->validate) {
         if (!has_validation_layer(&gpu->vk))
             return nc_gpu_fail(gpu, "the Vulkan validation layers (vulkan-validationlayers) are not installed");
@@ -224,12 +224,13 @@ static bool choose_device(NcGpu *gpu, NcStr wanted) {
     gpu->physical = best->handle;
     gpu->properties = best->properties;
     gpu->queue_family = best->queue_family;
-    gpu->features = (VkPhysicalDeviceFeatures){
-        .depthClamp = VK_TRUE,
-        .fullDrawIndexUint32 = best->features.fullDrawIndexUint32,
-        .textureCompressionBC = best->features.textureCompressionBC,
-        /* A software rasteriser filters several times slower with it, and no better. */
-        .samplerAnisotropy = best->features.samplerAnisotropy && best->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU};
+    gpu->features =
+        (VkPhysicalDeviceFeatures){.depthClamp = VK_TRUE,
+                                   .fullDrawIndexUint32 = best->features.fullDrawIndexUint32,
+                                   .textureCompressionBC = best->features.textureCompressionBC,
+                                   /* A software rasteriser filters several times slower with it, and no better. */
+                                   .samplerAnisotropy = best->features.samplerAnisotropy &&
+                                                        best->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU};
     gpu->vk.GetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory_types);
     return true;
 }

@@ -45,6 +45,7 @@ typedef struct {
     VkImageViewType type;
     uint32_t width, height;
     uint32_t levels, layers, samples; /* 0 is 1 */
+    bool grey;                        /* its one channel reads as red, green and blue */
 } NcGpuImageInfo;
 
 typedef struct {
@@ -209,8 +210,8 @@ void nc_gpu_image_renew(NcGpu *gpu, const NcGpuImage *image, NcGpuUse from, NcGp
 NcGpuBuffer nc_gpu_upload_buffer(NcGpu *gpu, NcBytes bytes, VkBufferUsageFlags usage);
 NcGpuImage nc_gpu_upload_image(NcGpu *gpu, NcGpuImageInfo info, const NcBytes *levels);
 
-/* Replaces the start of a buffer that earlier frames may be reading. At most once a frame for each buffer. */
-void nc_gpu_update_buffer(NcGpu *gpu, const NcGpuBuffer *buffer, const void *data, uint64_t size);
+/* Replaces bytes of a buffer that earlier frames may be reading. Each byte at most once a frame. */
+void nc_gpu_update_buffer(NcGpu *gpu, const NcGpuBuffer *buffer, uint64_t offset, const void *data, uint64_t size);
 
 /* Makes all that this frame has copied into buffers visible to its draws. */
 void nc_gpu_finish_uploads(NcGpu *gpu);

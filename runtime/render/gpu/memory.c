@@ -53,14 +53,15 @@ static NcGpuBlock *create_block(NcGpu *gpu, BlockKind kind, uint64_t needed) {
         return NULL;
 
     NcGpuBlock *block = nc_alloc(1, sizeof *block);
-    *block = (NcGpuBlock){.memory = memory, .size = info.allocationSize, .type = kind.type, .holds_images = kind.holds_images};
+    *block = (NcGpuBlock){
+        .memory = memory, .size = info.allocationSize, .type = kind.type, .holds_images = kind.holds_images};
     nc_ranges_give(&block->free, (NcRange){0, block->size});
     NC_ARRAY_PUSH(&gpu->blocks, block);
     gpu->device_bytes += block->size;
 
     void *mapped = NULL;
-    if (kind.mapped && !nc_gpu_check(gpu, gpu->vk.MapMemory(gpu->device, memory, 0, VK_WHOLE_SIZE, 0, &mapped),
-                                     "map graphics memory"))
+    if (kind.mapped &&
+        !nc_gpu_check(gpu, gpu->vk.MapMemory(gpu->device, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "map graphics memory"))
         return NULL;
     block->mapped = mapped;
     return block;
@@ -111,11 +112,11 @@ void nc_gpu_memory_shut_down(NcGpu *gpu) {
 }
 
 NcGpuBuffer nc_gpu_buffer_create(NcGpu *gpu, uint64_t size, VkBufferUsageFlags usage, NcGpuPlace place) {
-    VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                               .size = size,
-                               .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     NcGpuBuffer buffer = {.size = size};
-    if (!nc_gpu_ok(gpu) || !nc_gpu_check(gpu, gpu->vk.CreateBuffer(gpu->device, &info, NULL, &buffer.handle), "create a buffer"))
+    if (!nc_gpu_ok(gpu) ||
+        !nc_gpu_check(gpu, gpu->vk.CreateBuffer(gpu->device, &info, NULL, &buffer.handle), "create a buffer"))
         return (NcGpuBuffer){0};
 
     VkMemoryRequirements needs;
@@ -124,7 +125,8 @@ NcGpuBuffer nc_gpu_buffer_create(NcGpu *gpu, uint64_t size, VkBufferUsageFlags u
     if (allocate(gpu, needs, place, false, &buffer.memory)) {
         const NcGpuBlock *block = buffer.memory.block;
         uint64_t offset = buffer.memory.range.offset;
-        nc_gpu_check(gpu, gpu->vk.BindBufferMemory(gpu->device, buffer.handle, block->memory, offset), "create a buffer");
+        nc_gpu_check(gpu, gpu->vk.BindBufferMemory(gpu->device, buffer.handle, block->memory, offset),
+                     "create a buffer");
         buffer.mapped = block->mapped ? block->mapped + offset : NULL;
     }
     if (!nc_gpu_ok(gpu))
@@ -151,8 +153,11 @@ static VkImageView create_view(NcGpu *gpu, const NcGpuImage *image, VkImageViewT
         .viewType = type,
         .format = image->info.format,
         .subresourceRange = {nc_gpu_image_aspect(image), 0, image->info.levels, first_layer, layers}};
+    if (image->info.grey)
+        info.components.g = info.components.b = VK_COMPONENT_SWIZZLE_R;
     VkImageView view;
-    if (!nc_gpu_ok(gpu) || !nc_gpu_check(gpu, gpu->vk.CreateImageView(gpu->device, &info, NULL, &view), "create an image"))
+    if (!nc_gpu_ok(gpu) ||
+        !nc_gpu_check(gpu, gpu->vk.CreateImageView(gpu->device, &info, NULL, &view), "create an image"))
         return VK_NULL_HANDLE;
     return view;
 }
@@ -180,7 +185,8 @@ NcGpuImage nc_gpu_image_create(NcGpu *gpu, NcGpuImageInfo info) {
                                 .samples = (VkSampleCountFlagBits)info.samples,
                                 .usage = info.usage};
     NcGpuImage image = {.info = info};
-    if (!nc_gpu_ok(gpu) || !nc_gpu_check(gpu, gpu->vk.CreateImage(gpu->device, &create, NULL, &image.handle), "create an image"))
+    if (!nc_gpu_ok(gpu) ||
+        !nc_gpu_check(gpu, gpu->vk.CreateImage(gpu->device, &create, NULL, &image.handle), "create an image"))
         return (NcGpuImage){0};
 
     VkMemoryRequirements needs;

@@ -163,7 +163,8 @@ void nc_swapchain_present(NcSwapchain *swapchain, NcGpu *gpu, const NcGpuImage *
     VkSemaphore acquired = swapchain->acquired[gpu->frame_index];
     uint32_t index = 0;
     int64_t start = nc_os_clock_ns();
-    VkResult result = gpu->vk.AcquireNextImageKHR(gpu->device, swapchain->handle, UINT64_MAX, acquired, VK_NULL_HANDLE, &index);
+    VkResult result =
+        gpu->vk.AcquireNextImageKHR(gpu->device, swapchain->handle, UINT64_MAX, acquired, VK_NULL_HANDLE, &index);
     gpu->driver_ns += nc_os_clock_ns() - start;
     if (!still_usable(swapchain, gpu, result)) {
         nc_gpu_submit(gpu, VK_NULL_HANDLE, VK_NULL_HANDLE);

@@ -46,26 +46,28 @@ NcGpuImage nc_gpu_upload_image(NcGpu *gpu, NcGpuImageInfo info, const NcBytes *l
         if (!scratch.data)
             break;
         VkBufferImageCopy region = whole_level(&image, level, scratch.offset);
-        gpu->vk.CmdCopyBufferToImage(gpu->commands, scratch.buffer, image.handle, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1,
-                                     &region);
+        gpu->vk.CmdCopyBufferToImage(gpu->commands, scratch.buffer, image.handle, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
+                                     1, &region);
         gpu->uploaded_bytes += levels[level].size;
     }
     nc_gpu_image_hand_over(gpu, &image, NC_GPU_USE_COPY_TARGET, NC_GPU_USE_SAMPLED);
     return image;
 }
 
-void nc_gpu_update_buffer(NcGpu *gpu, const NcGpuBuffer *buffer, const void *data, uint64_t size) {
+void nc_gpu_update_buffer(NcGpu *gpu, const NcGpuBuffer *buffer, uint64_t offset, const void *data, uint64_t size) {
     if (size == 0)
         return;
-    copy_to_buffer(gpu, nc_gpu_scratch_copy(gpu, data, size), buffer, 0, size);
+    copy_to_buffer(gpu, nc_gpu_scratch_copy(gpu, data, size), buffer, offset, size);
     gpu->uploaded_bytes += size;
 }
 
 static void finish_copies(NcGpu *gpu, VkPipelineStageFlags stages, VkAccessFlags reads) {
-    VkMemoryBarrier barrier = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT, .dstAccessMask = reads};
+    VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                               .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                               .dstAccessMask = reads};
     if (nc_gpu_begin(gpu))
-        gpu->vk.CmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_TRANSFER_BIT, stages, 0, 1, &barrier, 0, NULL, 0, NULL);
+        gpu->vk.CmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_TRANSFER_BIT, stages, 0, 1, &barrier, 0, NULL, 0,
+                                   NULL);
 }
 
 void nc_gpu_finish_uploads(NcGpu *gpu) {
@@ -81,8 +83,8 @@ bool nc_gpu_read_image(NcGpu *gpu, const NcGpuImage *image, uint8_t *texels) {
     NcGpuBuffer buffer = nc_gpu_buffer_create(gpu, size, 0, NC_GPU_READBACK);
     if (nc_gpu_begin(gpu)) {
         VkBufferImageCopy region = whole_level(image, 0, 0);
-        gpu->vk.CmdCopyImageToBuffer(gpu->commands, image->handle, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, buffer.handle, 1,
-                                     &region);
+        gpu->vk.CmdCopyImageToBuffer(gpu->commands, image->handle, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, buffer.handle,
+                                     1, &region);
         finish_copies(gpu, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
     }
     if (nc_gpu_wait_idle(gpu))

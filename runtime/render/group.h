@@ -1,0 +1,57 @@
+/* The instances that can share a draw call, kept in spatial order and in blocks, so that most are culled 64 at a time.
+ */
+#pragma once
+
+#include "render/library.h"
+#include "render/order.h"
+
+enum { NC_BLOCK_SIZE = 64 };
+
+enum {
+    NC_GROUP_MIRRORED = 1u << 0,
+    NC_GROUP_CASTS_SHADOWS = 1u << 1,
+    NC_GROUP_FADED = 1u << 2, /* its tints have an alpha below 1 */
+    NC_GROUP_FLAG_BITS = 3,
+};
+
+/* A box along the world's axes. */
+typedef struct {
+    NcVec3 center, extent;
+    float scale; /* the most by which anything inside enlarges its mesh */
+} NcRenderBox;
+
+static inline NcBounds nc_render_box_bounds(const NcRenderBox *box) {
+    return (NcBounds){nc_vec3_sub(box->center, box->extent), nc_vec3_add(box->center, box->extent)};
+}
+
+typedef struct {
+    NcRenderBox box;
+    bool stale;
+} NcGroupBlock;
+
+typedef struct {
+    const NcPalette *palette;
+    const NcModelMesh *mesh;
+    uint32_t flags;
+
+    /* Its members. Block i covers those from i * NC_BLOCK_SIZE. */
+    NC_ARRAY(uint32_t) instances;
+    NC_ARRAY(NcRenderBox) boxes;
+    NC_ARRAY(NcGroupBlock) blocks;
+    NcBounds bounds;
+    uint64_t disorder;
+    bool changed; /* since it was refitted */
+} NcGroup;
+
+/* Returns the new member's number. */
+uint32_t nc_group_add(NcGroup *group, uint32_t instance, NcRenderBox box);
+
+void nc_group_move(NcGroup *group, uint32_t member, NcRenderBox box);
+
+/* The last member takes the number of the one removed. */
+void nc_group_remove(NcGroup *group, uint32_t member);
+
+/* Brings the blocks and the bounds up to date. Returns whether it renumbered the members too. */
+bool nc_group_refit(NcGroup *group, NcOrder *scratch);
+
+void nc_group_free(NcGroup *group);

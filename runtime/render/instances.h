@@ -1,0 +1,33 @@
+/* The world's meshes as the renderer keeps them: an instance for each mesh that an entity shows, sorted into groups.
+   It follows the world's changes, so a frame costs nothing for what stood still. */
+#pragma once
+
+#include "render/group.h"
+#include "world/watch.h"
+
+/* A zeroed one is empty and ready. */
+typedef struct {
+    NC_ARRAY(NcGroup) groups;
+    NC_ARRAY(NcShaderInstance) data; /* by instance, as `buffer` will hold it */
+    NcGpuBuffer buffer;
+    NcBounds bounds;
+    uint64_t revision; /* changes with any of the above */
+
+    NcWatch *watch;
+    NC_ARRAY(struct NcInstanceOwner) owners; /* by entity index */
+    NC_ARRAY(struct NcInstanceLink) links;   /* by instance */
+    NC_ARRAY(uint32_t) unused;
+    NC_ARRAY(uint64_t) unsent; /* a bit for each instance that `buffer` lacks */
+    bool any_unsent;
+    NcIntMap group_by_key;
+    NC_ARRAY(uint32_t) changed_groups;
+    NcOrder order;
+} NcInstances;
+
+/* `restart` forgets everything and reads the world afresh: for when the library's pointers have gone stale. */
+void nc_instances_update(NcInstances *instances, NcWorld *world, NcRenderLibrary *library, bool restart);
+
+/* Sends the device what has changed, once a frame. `buffer` may be another one afterwards. */
+void nc_instances_upload(NcInstances *instances, NcGpu *gpu);
+
+void nc_instances_free(NcInstances *instances, NcGpu *gpu);

@@ -1,0 +1,242 @@
+#include "render/library.h"
+
+#include "pack/concave.h"
+#include "pack/font.h"
+#include "pack/hull.h"
+
+typedef struct NcLibraryEntry {
+    NcAsset asset;
+    NcAssetKind kind;
+    uint32_t version;
+    bool usable;
+    union {
+        NcRenderTexture texture;
+        NcRenderSky sky;
+        NcRenderModel model;
+        NcMaterialView material;
+        NcOutline outline;
+    };
+} Entry;
+
+/* A blob, and what opening it needs. */
+typedef struct {
+    NcBytes blob;
+    NcStr name;
+    NcArena scratch;
+    NcDiag *diag;
+} Source;
+
+static bool load_texture(NcRenderLibrary *library, Source *source, NcRenderTexture *texture) {
+    NcTextureView view;
+    if (!nc_texture_open(&view, source->blob, source->name, source->diag))
+        return false;
+    texture->image = nc_library_upload_texture(library, &view);
+    texture->nearest = view.header.flags & NC_TEXTURE_NEAREST;
+    return true;
+}
+
+static bool load_atlas(NcRenderLibrary *library, Source *source, NcRenderTexture *texture) {
+    NcFontView view;
+    if (!nc_font_open(&view, source->blob, source->name, source->diag))
+        return false;
+    texture->image = nc_library_upload_texture(library, &view.atlas);
+    return true;
+}
+
+static bool load_sky(NcRenderLibrary *library, Source *source, NcRenderSky *sky) {
+    NcSkyboxView view;
+    if (!nc_skybox_open(&view, source->blob, source->name, source->diag))
+        return false;
+    sky->background = nc_library_upload_texture(library, &view.background);
+    sky->reflections = nc_library_upload_texture(library, &view.specular);
+    memcpy(sky->harmonics, view.harmonics, sizeof sky->harmonics);
+    return true;
+}
+
+static bool load_model(NcRenderLibrary *library, Source *source, NcRenderModel *model) {
+    if (!nc_model_open(&model->view, source->blob, &source->scratch, source->name, source->diag))
+        return false;
+    model->geometry = nc_gpu_upload_buffer(library->gpu, model->view.geometry,
+                                           VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT);
+    model->view.geometry = (NcBytes){0};
+    return true;
+}
+
+static bool load_hull_outline(Source *source, NcOutline *outline) {
+    NcHullView hull;
+    if (!nc_hull_open(&hull, source->blob, source->name, source->diag))
+        return false;
+    for (uint32_t i = 0; i < hull.edge_count; i++)
+        for (size_t end = 0; end < 2; end++)
+            NC_ARRAY_PUSH(outline, hull.vertices[hull.edges[i].vertices[end]]);
+    return true;
+}
+
+static bool load_concave_outline(Source *source, NcOutline *outline) {
+    NcConcaveView mesh;
+    if (!nc_concave_open(&mesh, source->blob, &source->scratch, source->name, source->diag))
+        return false;
+    for (size_t first = 0; first < (size_t)mesh.triangle_count * 3; first += 3)
+        for (size_t end = 1; end <= 6; end++)
+            NC_ARRAY_PUSH(outline, mesh.vertices[mesh.indices[first + end / 2 % 3]]);
+    return true;
+}
+
+static bool load(NcRenderLibrary *library, Source *source, Entry *entry) {
+    switch (entry->kind) {
+    case NC_ASSET_TEXTURE: return load_texture(library, source, &entry->texture);
+    case NC_ASSET_FONT: return load_atlas(library, source, &entry->texture);
+    case NC_ASSET_SKYBOX: return load_sky(library, source, &entry->sky);
+    case NC_ASSET_MODEL: return load_model(library, source, &entry->model);
+    case NC_ASSET_MATERIAL: return nc_material_open(&entry->material, source->blob, source->name, source->diag);
+    case NC_ASSET_HULL: return load_hull_outline(source, &entry->outline);
+    case NC_ASSET_CONCAVE: return load_concave_outline(source, &entry->outline);
+    default: return false;
+    }
+}
+
+static void release_texture(NcGpu *gpu, NcRenderTexture *texture) {
+    nc_gpu_set_release(gpu, &texture->flat_set);
+    nc_gpu_image_release(gpu, &texture->image);
+}
+
+static void destroy_entry(NcGpu *gpu, Entry *entry) {
+    switch (entry->kind) {
+    case NC_ASSET_TEXTURE:
+    case NC_ASSET_FONT: release_texture(gpu, &entry->texture); break;
+    case NC_ASSET_SKYBOX:
+        nc_gpu_image_release(gpu, &entry->sky.background);
+        nc_gpu_image_release(gpu, &entry->sky.reflections);
+        break;
+    case NC_ASSET_MODEL:
+        nc_gpu_buffer_release(gpu, &entry->model.geometry);
+        nc_map_free(&entry->model.node_by_id);
+        break;
+    case NC_ASSET_HULL:
+    case NC_ASSET_CONCAVE: NC_ARRAY_FREE(&entry->outline); break;
+    default: break;
+    }
+    free(entry);
+}
+
+static Entry *add_entry(NcRenderLibrary *library, NcAsset asset) {
+    NcAssetName name = nc_asset_describe(library->assets, asset);
+    Entry *entry = nc_alloc_zero(1, sizeof *entry);
+    entry->asset = asset;
+    entry->kind = name.kind;
+
+    Source source = {.name = name.name, .diag = library->diag};
+    entry->usable =
+        nc_asset_bytes(library->assets, asset, &source.blob, library->diag) && load(library, &source, entry);
+    entry->version = nc_asset_version(library->assets, asset);
+    nc_arena_free(&source.scratch);
+
+    nc_int_map_put(&library->entry_by_asset, asset.id, library->entries.count);
+    NC_ARRAY_PUSH(&library->entries, entry);
+    return entry;
+}
+
+/* C code can put any handle in any field, so the kind is checked. */
+static Entry *find(NcRenderLibrary *library, NcAsset asset, NcAssetKind kind, NcAssetKind other_kind) {
+    if (!asset.id || !library->assets || asset.id >= nc_assets_id_limit(library->assets))
+        return NULL;
+    size_t index = nc_int_map_get(&library->entry_by_asset, asset.id);
+    Entry *entry = index == NC_NOT_FOUND ? add_entry(library, asset) : library->entries.items[index];
+    return entry->usable && (entry->kind == kind || entry->kind == other_kind) ? entry : NULL;
+}
+
+NcRenderTexture *nc_library_texture(NcRenderLibrary *library, NcAsset asset) {
+    Entry *entry = find(library, asset, NC_ASSET_TEXTURE, NC_ASSET_FONT);
+    return entry ? &entry->texture : NULL;
+}
+
+const NcRenderSky *nc_library_sky(NcRenderLibrary *library, NcAsset asset) {
+    const Entry *entry = find(library, asset, NC_ASSET_SKYBOX, NC_ASSET_NONE);
+    return entry ? &entry->sky : NULL;
+}
+
+const NcOutline *nc_library_outline(NcRenderLibrary *library, NcAsset asset) {
+    const Entry *entry = find(library, asset, NC_ASSET_HULL, NC_ASSET_CONCAVE);
+    return entry ? &entry->outline : NULL;
+}
+
+const NcMaterialView *nc_library_material_file(NcRenderLibrary *library, NcAsset asset) {
+    const Entry *entry = find(library, asset, NC_ASSET_MATERIAL, NC_ASSET_NONE);
+    return entry ? &entry->material : NULL;
+}
+
+static size_t find_node(NcRenderModel *model, NcStr id) {
+    if (!model->node_by_id.count)
+        for (uint32_t i = 0; i < model->view.node_count; i++)
+            nc_map_put(&model->node_by_id, nc_model_node_id(&model->view, i), i);
+    return nc_map_get(&model->node_by_id, id);
+}
+
+const NcRenderModel *nc_library_model(NcRenderLibrary *library, NcAsset asset, uint32_t *node) {
+    if (!asset.id || asset.id >= nc_assets_id_limit(library->assets))
+        return NULL;
+    NcStr id;
+    NcAsset whole = nc_asset_entry(library->assets, asset, &id);
+    Entry *entry = find(library, whole, NC_ASSET_MODEL, NC_ASSET_NONE);
+    *node = NC_MODEL_NONE;
+    if (!entry || !id.size)
+        return entry ? &entry->model : NULL;
+
+    size_t index = find_node(&entry->model, id);
+    if (index == NC_NOT_FOUND) {
+        nc_diag_error(library->diag, NC_CODE_MISSING_ASSET,
+                      nc_location_file(nc_asset_describe(library->assets, whole).name), "the model has no node '%.*s'",
+                      NC_STR_ARG(id));
+        return NULL;
+    }
+    *node = (uint32_t)index;
+    return &entry->model;
+}
+
+bool nc_library_refresh(NcRenderLibrary *library) {
+    uint64_t version = nc_assets_version(library->assets);
+    if (version == library->assets_version)
+        return false;
+    library->assets_version = version;
+
+    size_t kept = 0, count = library->entries.count;
+    for (size_t i = 0; i < count; i++) {
+        Entry *entry = library->entries.items[i];
+        if (entry->version == nc_asset_version(library->assets, entry->asset)) {
+            nc_int_map_put(&library->entry_by_asset, entry->asset.id, kept);
+            library->entries.items[kept++] = entry;
+        } else {
+            nc_int_map_remove(&library->entry_by_asset, entry->asset.id);
+            destroy_entry(library->gpu, entry);
+        }
+    }
+    library->entries.count = kept;
+    if (kept < count)
+        nc_library_drop_palettes(library);
+    return kept < count;
+}
+
+void nc_library_create(NcRenderLibrary *library, NcGpu *gpu, const NcPipelines *pipelines) {
+    *library = (NcRenderLibrary){.gpu = gpu, .pipelines = pipelines};
+    library->white.image = nc_library_upload_white(library, VK_IMAGE_VIEW_TYPE_2D);
+    library->white_cube = nc_library_upload_white(library, VK_IMAGE_VIEW_TYPE_CUBE);
+    library->white_array = nc_library_upload_white(library, VK_IMAGE_VIEW_TYPE_2D_ARRAY);
+}
+
+void nc_library_destroy(NcRenderLibrary *library) {
+    NcGpu *gpu = library->gpu;
+    if (!gpu)
+        return;
+    nc_library_drop_palettes(library);
+    for (size_t i = 0; i < library->entries.count; i++)
+        destroy_entry(gpu, library->entries.items[i]);
+    for (size_t i = 0; i < library->samplers.count; i++)
+        gpu->vk.DestroySampler(gpu->device, library->samplers.items[i], NULL);
+    release_texture(gpu, &library->white);
+    nc_gpu_image_release(gpu, &library->white_cube);
+    nc_gpu_image_release(gpu, &library->white_array);
+    NC_ARRAY_FREE(&library->entries);
+    NC_ARRAY_FREE(&library->samplers);
+    nc_int_map_free(&library->entry_by_asset);
+    nc_int_map_free(&library->sampler_by_settings);
+}

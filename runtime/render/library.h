@@ -1,0 +1,95 @@
+/* The device's copies of assets. Each is made when first asked for, and lasts until a refresh finds that its asset was
+   replaced or released. One that is missing or damaged is reported once, and given as NULL. */
+#pragma once
+
+#include "assets/assets.h"
+#include "render/pipelines.h"
+
+typedef struct {
+    NcGpuImage image;
+    bool nearest;
+    NcGpuSet flat_set; /* for 2D drawing; made on first use */
+} NcRenderTexture;
+
+typedef struct {
+    NcGpuImage background, reflections;
+    NcVec4 harmonics[NC_SKYBOX_HARMONICS];
+} NcRenderSky;
+
+typedef struct {
+    NcModelView view; /* without its geometry */
+    NcGpuBuffer geometry;
+    NcMap node_by_id; /* filled on first use */
+} NcRenderModel;
+
+/* The edges of a hull or concave collider, as pairs of points. */
+typedef NC_ARRAY(NcVec3) NcOutline;
+
+typedef struct {
+    uint32_t features; /* the NC_SHADE_ bits of a material, and SECOND_UV where a texture wants that */
+    NcGpuSet set;
+} NcRenderMaterial;
+
+/* A model's materials, with a material file laid over each. */
+typedef struct {
+    const NcRenderModel *model;
+    NcGpuBuffer uniforms;
+    uint32_t index, count; /* its place among the library's palettes; of its materials */
+    NcRenderMaterial materials[];
+} NcPalette;
+
+typedef struct {
+    NcGpu *gpu;
+    const NcPipelines *pipelines;
+    NcAssets *assets;
+    NcDiag *diag; /* of the renderer's current call */
+
+    uint64_t assets_version;
+    NC_ARRAY(struct NcLibraryEntry *) entries;
+    NcIntMap entry_by_asset;
+    NC_ARRAY(NcPalette *) palettes;
+    NcIntMap palette_by_assets;
+    NC_ARRAY(VkSampler) samplers;
+    NcIntMap sampler_by_settings;
+
+    /* For bindings that a shader declares but does not read. */
+    NcRenderTexture white;
+    NcGpuImage white_cube, white_array;
+    bool warned_of_bc;
+} NcRenderLibrary;
+
+/* library.c */
+
+void nc_library_create(NcRenderLibrary *library, NcGpu *gpu, const NcPipelines *pipelines);
+
+/* The device must be idle. */
+void nc_library_destroy(NcRenderLibrary *library);
+
+/* Drops what is out of date. Returns whether any was, in which case every pointer that was handed out is stale. */
+bool nc_library_refresh(NcRenderLibrary *library);
+
+/* `asset` is a texture, or a font for its atlas. */
+NcRenderTexture *nc_library_texture(NcRenderLibrary *library, NcAsset asset);
+
+const NcRenderSky *nc_library_sky(NcRenderLibrary *library, NcAsset asset);
+const NcOutline *nc_library_outline(NcRenderLibrary *library, NcAsset asset);
+const NcMaterialView *nc_library_material_file(NcRenderLibrary *library, NcAsset asset);
+
+/* `node` gets the node that "model#node" names, or NC_MODEL_NONE for a whole model. */
+const NcRenderModel *nc_library_model(NcRenderLibrary *library, NcAsset asset, uint32_t *node);
+
+/* textures.c */
+
+NcGpuImage nc_library_upload_texture(NcRenderLibrary *library, const NcTextureView *texture);
+NcGpuImage nc_library_upload_white(NcRenderLibrary *library, VkImageViewType type);
+VkSampler nc_library_sampler(NcRenderLibrary *library, NcSampler settings);
+
+/* A set of the pipelines' `image_set` layout. No asset, or a bad one, gives white. */
+VkDescriptorSet nc_library_flat_set(NcRenderLibrary *library, NcAsset asset);
+
+/* palette.c */
+
+/* `model` is the copy of `model_asset`. `file` may be no asset. */
+const NcPalette *nc_library_palette(NcRenderLibrary *library, const NcRenderModel *model, NcAsset model_asset,
+                                    NcAsset file);
+void nc_library_drop_palettes(NcRenderLibrary *library);

@@ -1,0 +1,47 @@
+/* The world's lights and sky, and how a view takes them. */
+#pragma once
+
+#include "render/library.h"
+#include "render/order.h"
+#include "render/view.h"
+#include "world/watch.h"
+
+typedef struct {
+    NcVec3 direction, color; /* the way it shines; lux */
+} NcSun;
+
+typedef struct {
+    NcVec3 position, direction, color; /* candela */
+    float range;                       /* 0: as far as it shows */
+    float cos_inner, cos_outer;
+    bool spot;
+} NcLocalLight;
+
+/* A zeroed one is empty and ready. */
+typedef struct {
+    NcSun suns[NC_MAX_SUNS]; /* the brightest; one that casts shadows comes first */
+    uint32_t sun_count;
+    bool casts_shadows;
+    NC_ARRAY(NcLocalLight) local;
+    bool has_lights; /* even dark ones */
+
+    bool has_sky, shows_sky;
+    const NcRenderSky *sky_cube; /* NULL for an even sky */
+    NcVec3 sky_color;
+    NcBasis sky_basis;
+
+    uint64_t revision; /* changes with any of the above */
+    NcWatch *light_watch, *sky_watch;
+} NcLighting;
+
+/* `restart` reads the world even where nothing in it changed: for when the library's pointers have gone stale. */
+void nc_lighting_update(NcLighting *lighting, NcWorld *world, NcRenderLibrary *library, bool restart);
+
+/* Fills in the suns and the sky, with defaults where the scene has none. Returns their NC_SHADE_ bits. */
+uint32_t nc_lighting_describe(const NcLighting *lighting, const NcRenderView *view, NcShaderFrame *frame);
+
+/* Fills in the nearest local lights in view, and their masks (light_bins.c). Returns how many there are. */
+uint32_t nc_lighting_bin(const NcLighting *lighting, const NcRenderView *view, NcShaderFrame *frame,
+                         NcShaderLights *lights, NcOrder *scratch);
+
+void nc_lighting_free(NcLighting *lighting);

@@ -1,0 +1,114 @@
+/* Materials as the shaders take them. */
+#include "render/library.h"
+
+/* The largest alignment that Vulkan may ask of a uniform buffer's offset. */
+enum { UNIFORM_STRIDE = 256 };
+
+_Static_assert(sizeof(NcShaderMaterial) <= UNIFORM_STRIDE, "one material a stride");
+
+static NcMaterial material_at(const NcRenderModel *model, uint32_t index, const NcMaterialView *file) {
+    NcMaterial material = nc_material_load(&model->view.materials[index], model->view.names);
+    if (file)
+        nc_material_overlay(&material, file);
+    return material;
+}
+
+static NcShaderMaterial uniforms_of(const NcMaterialRecord *record) {
+    NcShaderMaterial uniforms = {.color = record->color,
+                                 .emissive = record->emissive,
+                                 .alpha_cutoff = record->alpha_cutoff,
+                                 .metallic = NC_CLAMP(record->metallic, 0.0f, 1.0f),
+                                 .roughness = record->roughness,
+                                 .normal_scale = record->normal_scale,
+                                 .occlusion_strength = record->occlusion_strength};
+    for (size_t slot = 0; slot < NC_SLOT_COUNT; slot++) {
+        const NcMaterialTexture *texture = &record->textures[slot];
+        for (size_t row = 0; row < 2; row++) {
+            const float *t = texture->transform + row * 3;
+            uniforms.uv_rows[slot][row] = (NcVec4){t[0], t[1], t[2], (float)texture->uv_set};
+        }
+    }
+    return uniforms;
+}
+
+static uint32_t features_of(const NcMaterialRecord *record) {
+    return (record->flags & NC_MATERIAL_UNLIT ? NC_SHADE_UNLIT : 0u) |
+           (record->flags & NC_MATERIAL_DOUBLE_SIDED ? NC_SHADE_DOUBLE_SIDED : 0u) |
+           (record->alpha_mode == NC_ALPHA_MASK ? NC_SHADE_ALPHA_MASK : 0u) |
+           (record->alpha_mode == NC_ALPHA_BLEND ? NC_SHADE_ALPHA_BLEND : 0u);
+}
+
+static NcRenderMaterial create_material(NcRenderLibrary *library, const NcMaterial *material,
+                                        VkDescriptorBufferInfo uniforms) {
+    uint32_t features = features_of(&material->record);
+    NcGpuBinding bindings[1 + NC_SLOT_COUNT] = {{.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, .buffer = uniforms}};
+    for (uint32_t slot = 0; slot < NC_SLOT_COUNT; slot++) {
+        const NcMaterialTexture *use = &material->record.textures[slot];
+        const NcRenderTexture *texture = NULL;
+        if (slot == NC_SLOT_COLOR || !(features & NC_SHADE_UNLIT))
+            texture = nc_library_texture(library,
+                                         nc_asset_intern(library->assets, material->textures[slot], NC_ASSET_TEXTURE));
+
+        NcSampler sampler = use->sampler;
+        if (texture) {
+            features |= (uint32_t)NC_SHADE_TEXTURE << slot | (use->uv_set ? NC_SHADE_SECOND_UV : 0u);
+            if (texture->nearest)
+                sampler.mag_filter = NC_FILTER_NEAREST;
+        }
+        bindings[1 + slot] =
+            nc_gpu_bind_image(texture ? &texture->image : &library->white.image, nc_library_sampler(library, sampler));
+    }
+    return (NcRenderMaterial){
+        features, nc_gpu_set_create(library->gpu, library->pipelines->material_set, bindings, NC_COUNT_OF(bindings))};
+}
+
+static NcPalette *create_palette(NcRenderLibrary *library, const NcRenderModel *model, const NcMaterialView *file) {
+    uint32_t count = model->view.material_count;
+    NcPalette *palette = nc_alloc_zero(1, sizeof *palette + count * sizeof *palette->materials);
+    palette->model = model;
+
+    uint8_t *bytes = nc_alloc_zero(count, UNIFORM_STRIDE);
+    for (uint32_t i = 0; i < count; i++) {
+        NcMaterial material = material_at(model, i, file);
+        NcShaderMaterial uniforms = uniforms_of(&material.record);
+        memcpy(bytes + (size_t)i * UNIFORM_STRIDE, &uniforms, sizeof uniforms);
+    }
+    palette->uniforms = nc_gpu_upload_buffer(library->gpu, (NcBytes){bytes, (size_t)count * UNIFORM_STRIDE},
+                                             VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
+    free(bytes);
+
+    for (uint32_t i = 0; i < count; i++) {
+        NcMaterial material = material_at(model, i, file);
+        VkDescriptorBufferInfo uniforms = {palette->uniforms.handle, (size_t)i * UNIFORM_STRIDE,
+                                           sizeof(NcShaderMaterial)};
+        palette->materials[i] = create_material(library, &material, uniforms);
+    }
+    palette->count = count;
+    return palette;
+}
+
+const NcPalette *nc_library_palette(NcRenderLibrary *library, const NcRenderModel *model, NcAsset model_asset,
+                                    NcAsset file) {
+    uint64_t key = (uint64_t)nc_asset_entry(library->assets, model_asset, NULL).id << 32 | file.id;
+    size_t index = nc_int_map_get(&library->palette_by_assets, key);
+    if (index != NC_NOT_FOUND)
+        return library->palettes.items[index];
+
+    NcPalette *palette = create_palette(library, model, nc_library_material_file(library, file));
+    palette->index = (uint32_t)library->palettes.count;
+    nc_int_map_put(&library->palette_by_assets, key, palette->index);
+    NC_ARRAY_PUSH(&library->palettes, palette);
+    return palette;
+}
+
+void nc_library_drop_palettes(NcRenderLibrary *library) {
+    for (size_t i = 0; i < library->palettes.count; i++) {
+        NcPalette *palette = library->palettes.items[i];
+        for (uint32_t material = 0; material < palette->count; material++)
+            nc_gpu_set_release(library->gpu, &palette->materials[material].set);
+        nc_gpu_buffer_release(library->gpu, &palette->uniforms);
+        free(palette);
+    }
+    NC_ARRAY_FREE(&library->palettes);
+    nc_int_map_free(&library->palette_by_assets);
+}

@@ -1,0 +1,187 @@
+#include "render/plan.h"
+
+enum { BLENDED = NC_SHADE_ALPHA_BLEND | NC_SHADE_FADED, CUT_OUT = NC_SHADE_ALPHA_MASK | NC_SHADE_ALPHA_BLEND };
+
+/* Bits that would change nothing are left out, so that fewer pipelines are compiled. */
+static uint32_t surface_features(const NcPlan *plan, const NcGroup *group, const NcModelPart *part) {
+    const NcModelStream *streams = group->mesh->streams;
+    uint32_t features = group->palette->materials[part->material].features;
+    if (!streams[NC_VERTEX_UV1].format)
+        features &= ~(uint32_t)NC_SHADE_SECOND_UV;
+    if (streams[NC_VERTEX_COLOR].format)
+        features |= NC_SHADE_VERTEX_COLORS;
+    if (group->flags & NC_GROUP_FADED)
+        features |= NC_SHADE_FADED;
+    if (features & NC_SHADE_UNLIT)
+        return features;
+
+    if (streams[NC_VERTEX_NORMAL].format) {
+        bool mapped = features & NC_SHADE_TEXTURE << NC_SLOT_NORMAL;
+        features |= NC_SHADE_NORMALS | (mapped && streams[NC_VERTEX_TANGENT].format ? NC_SHADE_TANGENTS : 0u);
+    }
+    return features | plan->features;
+}
+
+static uint32_t caster_features(uint32_t surface) {
+    uint32_t of_alpha = CUT_OUT | NC_SHADE_TEXTURE << NC_SLOT_COLOR | NC_SHADE_SECOND_UV | NC_SHADE_VERTEX_COLORS;
+    return NC_SHADE_CASTER | (surface & CUT_OUT ? surface & of_alpha : 0);
+}
+
+static uint32_t add_visible(NcPlan *plan, const uint32_t *instances, size_t count) {
+    size_t first = plan->visible.count;
+    NC_ARRAY_RESERVE(&plan->visible, first + count);
+    memcpy(plan->visible.items + first, instances, count * sizeof *instances);
+    plan->visible.count += count;
+    return (uint32_t)first;
+}
+
+/* A draw for each instance, since they are sorted one by one. Until then `first` is the instance itself. */
+static void add_blended(NcPlan *plan, NcMeshDraw draw, const NcInstanceList *list, const NcInstances *instances) {
+    NcVec3 center = draw.part->center;
+    for (size_t i = 0; i < list->count; i++) {
+        const NcVec4 *rows = instances->data.items[list->items[i]].to_world.rows;
+        float place[3];
+        for (size_t axis = 0; axis < 3; axis++)
+            place[axis] = rows[axis].x * center.x + rows[axis].y * center.y + rows[axis].z * center.z + rows[axis].w;
+        draw.depth =
+            nc_vec3_dot(nc_vec3_sub((NcVec3){place[0], place[1], place[2]}, plan->view.eye), plan->view.basis.forward);
+        draw.first = list->items[i];
+        draw.count = 1;
+        NC_ARRAY_PUSH(&plan->unsorted, draw);
+    }
+}
+
+/* Adds the draws for what the culler found in `group`: to `casters`, or where that is NULL, for the camera. */
+static void add_draws(NcPlan *plan, const NcGroup *group, const NcInstances *instances, NcMeshDraws *casters) {
+    for (uint32_t level = 0; level < group->mesh->level_count; level++) {
+        const NcInstanceList *list = &plan->culler.levels[level];
+        if (!list->count)
+            continue;
+        plan->instance_count += casters ? 0 : (uint32_t)list->count;
+
+        const NcModelPart *parts = nc_model_level(&group->palette->model->view, group->mesh, level);
+        NcMeshDraw draw = {.group = group,
+                           .first = add_visible(plan, list->items, list->count),
+                           .count = (uint32_t)list->count,
+                           .depth = plan->culler.depth};
+        for (draw.part = parts; draw.part < parts + group->mesh->part_count; draw.part++) {
+            if (!draw.part->index_count)
+                continue;
+            uint32_t surface = surface_features(plan, group, draw.part);
+            draw.features = casters ? caster_features(surface) : surface;
+            if (casters)
+                NC_ARRAY_PUSH(casters, draw);
+            else if (surface & BLENDED)
+                add_blended(plan, draw, list, instances);
+            else
+                NC_ARRAY_PUSH(&plan->opaque, draw);
+        }
+    }
+}
+
+/* From far to near. Neighbours that show the same part share a draw, which keeps the order of its instances. */
+static void sort_blended(NcPlan *plan) {
+    for (size_t i = 0; i < plan->unsorted.count; i++)
+        nc_order_add(&plan->order, nc_order_key(-plan->unsorted.items[i].depth));
+    const NcOrderItem *sorted = nc_order_finish(&plan->order);
+
+    for (size_t i = 0; i < plan->unsorted.count; i++) {
+        NcMeshDraw draw = plan->unsorted.items[sorted[i].index];
+        draw.first = add_visible(plan, &draw.first, 1);
+        NcMeshDraw *last = plan->blended.count ? &NC_ARRAY_LAST(&plan->blended) : NULL;
+        if (last && last->group == draw.group && last->part == draw.part)
+            last->count++;
+        else
+            NC_ARRAY_PUSH(&plan->blended, draw);
+    }
+}
+
+static void reorder(NcPlan *plan, NcMeshDraws *draws) {
+    const NcOrderItem *sorted = nc_order_finish(&plan->order);
+    NcMeshDraws result = plan->unsorted;
+    NC_ARRAY_RESERVE(&result, draws->count);
+    for (result.count = 0; result.count < draws->count; result.count++)
+        result.items[result.count] = draws->items[sorted[result.count].index];
+    plan->unsorted = *draws;
+    *draws = result;
+}
+
+/* By pipeline, and within one from near to far, so that hidden pixels are never shaded. */
+static void sort_opaque(NcPlan *plan, NcMeshDraws *draws) {
+    for (size_t i = 0; i < draws->count; i++)
+        nc_order_add(&plan->order, nc_order_key(draws->items[i].depth));
+    reorder(plan, draws);
+    for (size_t i = 0; i < draws->count; i++)
+        nc_order_add(&plan->order, draws->items[i].features);
+    reorder(plan, draws);
+}
+
+static void plan_camera(NcPlan *plan, const NcInstances *instances) {
+    NcVolume volume = nc_render_view_volume(&plan->view, plan->view.near, plan->view.far);
+    plan->opaque.count = plan->blended.count = plan->unsorted.count = 0;
+    plan->instance_count = 0;
+    for (size_t i = 0; i < instances->groups.count; i++)
+        if (nc_cull_group(&plan->culler, &instances->groups.items[i], &volume))
+            add_draws(plan, &instances->groups.items[i], instances, NULL);
+    sort_blended(plan);
+    sort_opaque(plan, &plan->opaque);
+}
+
+static void plan_shadows(NcPlan *plan, const NcInstances *instances, NcVec3 sun_direction) {
+    NcVolume volumes[NC_MAX_CASCADES];
+    nc_cascades_fit(&plan->view, instances->bounds, sun_direction, plan->shadows, &plan->frame, volumes);
+    for (uint32_t cascade = 0; cascade < plan->frame.cascade_count; cascade++) {
+        NcMeshDraws *casters = &plan->casters[cascade];
+        casters->count = 0;
+        for (size_t i = 0; i < instances->groups.count; i++) {
+            const NcGroup *group = &instances->groups.items[i];
+            if ((group->flags & NC_GROUP_CASTS_SHADOWS) && nc_cull_group(&plan->culler, group, &volumes[cascade]))
+                add_draws(plan, group, instances, casters);
+        }
+        sort_opaque(plan, casters);
+    }
+}
+
+static NcShaderFrame describe_view(const NcRenderView *view) {
+    return (NcShaderFrame){.to_clip = {nc_render_view_to_clip(view)},
+                           .eye = view->eye,
+                           .perspective = view->perspective,
+                           .forward = view->basis.forward,
+                           .exposure = view->exposure,
+                           .pixel_size = {1 / (float)view->width, 1 / (float)view->height}};
+}
+
+bool nc_plan_update(NcPlan *plan, const NcRenderView *view, const NcInstances *instances, const NcLighting *lighting) {
+    if (nc_str_equal((NcStr){(const char *)view, sizeof *view}, (NcStr){(const char *)&plan->view, sizeof *view}) &&
+        plan->instances_revision == instances->revision && plan->lighting_revision == lighting->revision)
+        return false;
+    plan->view = *view;
+    plan->instances_revision = instances->revision;
+    plan->lighting_revision = lighting->revision;
+
+    bool shadows = plan->shadows.size && lighting->casts_shadows;
+    plan->frame = describe_view(view);
+    plan->features = nc_lighting_describe(lighting, view, &plan->frame) | (view->tone_map ? NC_SHADE_TONE_MAP : 0u) |
+                     (shadows ? NC_SHADE_SHADOWS : 0u);
+    plan->light_count =
+        nc_lighting_bin(lighting, view, &plan->frame, &plan->lights, &plan->order) + lighting->sun_count;
+
+    plan->visible.count = 0;
+    plan->culler.view = &plan->view;
+    plan->culler.lod_error = plan->lod_error;
+    plan_camera(plan, instances);
+    if (shadows)
+        plan_shadows(plan, instances, lighting->suns[0].direction);
+    return true;
+}
+
+void nc_plan_free(NcPlan *plan) {
+    for (size_t i = 0; i < NC_MAX_CASCADES; i++)
+        NC_ARRAY_FREE(&plan->casters[i]);
+    NC_ARRAY_FREE(&plan->opaque);
+    NC_ARRAY_FREE(&plan->blended);
+    NC_ARRAY_FREE(&plan->unsorted);
+    NC_ARRAY_FREE(&plan->visible);
+    nc_culler_free(&plan->culler);
+    nc_order_free(&plan->order);
+}

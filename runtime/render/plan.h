@@ -1,0 +1,43 @@
+/* All that the CPU decides about a frame of a scene: what is drawn, in which order, under which light. A plan stays
+   good until the view, the instances or the lighting change, and so do the shadow maps drawn from it. */
+#pragma once
+
+#include "render/cascades.h"
+#include "render/cull.h"
+#include "render/instances.h"
+#include "render/lighting.h"
+
+/* One part of a mesh, for a run of `visible`. */
+typedef struct {
+    const NcGroup *group;
+    const NcModelPart *part;
+    uint32_t features; /* NC_SHADE_ bits */
+    uint32_t first, count;
+    float depth;
+} NcMeshDraw;
+
+typedef NC_ARRAY(NcMeshDraw) NcMeshDraws;
+
+/* Set the first two members; the rest starts zeroed. */
+typedef struct {
+    NcShadowSettings shadows; /* a size of 0 is none */
+    float lod_error;
+
+    NcRenderView view;
+    NcShaderFrame frame;
+    NcShaderLights lights;
+    uint32_t features; /* the NC_SHADE_ bits of the lighting and the view */
+    NcInstanceList visible;
+    NcMeshDraws opaque, blended, casters[NC_MAX_CASCADES];
+    uint32_t instance_count, light_count; /* in view */
+
+    uint64_t instances_revision, lighting_revision;
+    NcCuller culler;
+    NcMeshDraws unsorted;
+    NcOrder order;
+} NcPlan;
+
+/* Returns whether the plan had to be made again. */
+bool nc_plan_update(NcPlan *plan, const NcRenderView *view, const NcInstances *instances, const NcLighting *lighting);
+
+void nc_plan_free(NcPlan *plan);

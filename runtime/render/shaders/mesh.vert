@@ -1,0 +1,73 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+// Places one vertex of one instance, for the camera or for a cascade of the sun's shadow.
+
+#include "frame.glsl"
+#define VARYING out
+#include "surface.glsl"
+
+layout(location = 0) in vec3 a_position;
+layout(location = 1) in vec2 a_normal;
+layout(location = 2) in vec4 a_tangent;
+layout(location = 3) in vec2 a_uv0;
+layout(location = 4) in vec2 a_uv1;
+layout(location = 5) in vec4 a_color;
+layout(location = 6) in uint a_instance;
+
+// A mat3x4 holds the three rows of an affine matrix, so vectors multiply it from the left.
+struct Instance {
+    mat3x4 to_world;
+    vec4 tint;
+};
+
+layout(set = 0, binding = 1, std430) readonly buffer Instances {
+    Instance instances[];
+};
+
+layout(push_constant) uniform Draw {
+    vec3 position_offset;
+    uint cascade;
+    vec3 position_scale;
+    vec4 uv_offsets, uv_scales;
+} draw;
+
+vec3 decode_octahedral(vec2 encoded) {
+    float z = 1.0 - abs(encoded.x) - abs(encoded.y), fold = max(-z, 0.0);
+    return vec3(encoded + mix(vec2(fold), vec2(-fold), greaterThanEqual(encoded, vec2(0.0))), z);
+}
+
+// Dividing by the largest part first keeps the square of a tiny or huge scale within range.
+vec3 direction_of(vec3 v) {
+    v /= max(max(abs(v.x), abs(v.y)), max(abs(v.z), 1e-35));
+    return v * inversesqrt(max(dot(v, v), 1e-6));
+}
+
+// Normals go through the cofactor matrix, which unlike the inverse transpose exists at a scale of zero.
+void orient(mat3 rows) {
+    mat3 cofactor_rows = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    float handedness = dot(rows[0], cofactor_rows[0]) < 0.0 ? -1.0 : 1.0;
+    v_normal = direction_of(decode_octahedral(a_normal) * cofactor_rows) * handedness;
+    if (TANGENTS)
+        v_tangent = vec4(direction_of(a_tangent.xyz * rows), a_tangent.w * handedness);
+}
+
+void main() {
+    mat3x4 to_world = instances[a_instance].to_world;
+    vec3 origin = vec3(to_world[0].w, to_world[1].w, to_world[2].w) - frame.eye;
+    vec3 position = (draw.position_offset + draw.position_scale * a_position) * mat3(to_world) + origin;
+
+    if (CASTER) {
+        gl_Position = frame.to_clip[1u + draw.cascade] * vec4(position, 1.0);
+    } else {
+        gl_Position = frame.to_clip[0] * vec4(position, 1.0);
+        v_tint = instances[a_instance].tint;
+        if (!UNLIT)
+            v_position = position;
+    }
+    if (NORMALS)
+        orient(mat3(to_world));
+    if (TEXTURED)
+        v_uvs = draw.uv_offsets + draw.uv_scales * vec4(a_uv0, SECOND_UV ? a_uv1 : a_uv0);
+    if (VERTEX_COLORS)
+        v_color = a_color;
+}
