@@ -7,3 +7,7 @@ extern const NcCommand nc_check_command;
 extern const NcCommand nc_flatten_command;
 extern const NcCommand nc_tree_command;
 extern const NcCommand nc_get_command;
+extern const NcCommand nc_compile_command;
+extern const NcCommand nc_decompile_command;
+extern const NcCommand nc_schema_command;
+extern const NcCommand nc_header_command;

@@ -9,6 +9,10 @@ int main(int argc, char **argv) {
         &nc_tree_command,
         &nc_get_command,
         /* Packs, schemas and layout */
+        &nc_compile_command,
+        &nc_decompile_command,
+        &nc_schema_command,
+        &nc_header_command,
         /* Editing */
         NULL,
     };
