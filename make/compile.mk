@@ -23,7 +23,7 @@ LINK = $(CC) $(FLAGS_$(config)) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) -Wl,--as-n
 
 FORMAT_LIBS := -lmeshoptimizer -lzstd -lxxhash -lutf8proc -lstb -llua5.4 -lm -pthread
 TOOL_LIBS := -lassimp -lqhull_r -lcjson $(FORMAT_LIBS)
-RUNTIME_LIBS := -lvulkan -lglfw -lode -lopenal -linih $(FORMAT_LIBS)
+RUNTIME_LIBS := -lglfw -lode -lopenal -linih $(FORMAT_LIBS)
 
 # A stamp is a file that is rewritten only when its text changes: $(call stamp,NAME,TEXT).
 same = $(and $(findstring $(1),$(2)),$(findstring $(2),$(1)))

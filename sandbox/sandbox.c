@@ -30,6 +30,13 @@ const char *nc_lua_describe(lua_State *lua, int index) {
     return lua_pushfstring(lua, "%s %s", strchr("aeio", name[0]) ? "an" : "a", name);
 }
 
+void nc_lua_seal_metatable(lua_State *lua, const char *name) {
+    lua_pushstring(lua, name);
+    lua_setfield(lua, -2, "__name");
+    lua_pushstring(lua, name);
+    lua_setfield(lua, -2, "__metatable");
+}
+
 NcStr nc_lua_check_str(lua_State *lua, int index) {
     NcStr text;
     text.data = luaL_checklstring(lua, index, &text.size);

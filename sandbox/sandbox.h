@@ -70,5 +70,15 @@ _Noreturn void nc_lua_fail(lua_State *lua, const char *format, ...);
 /* "a number", "a vec3", "nil": for messages. It may push a value. */
 const char *nc_lua_describe(lua_State *lua, int index);
 
+/* Names the metatable at the top of the stack, for messages, and hides it from scripts. */
+void nc_lua_seal_metatable(lua_State *lua, const char *name);
+
+/* A value that is known to be a string, borrowed from the stack. */
+static inline NcStr nc_lua_str(lua_State *lua, int index) {
+    NcStr text;
+    text.data = lua_tolstring(lua, index, &text.size);
+    return text;
+}
+
 /* A string argument, borrowed from the stack, with no NUL inside it and one after. */
 NcStr nc_lua_check_str(lua_State *lua, int index);

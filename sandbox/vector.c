@@ -15,7 +15,7 @@ float nc_lua_narrow(lua_Number number) {
     return fabs(number) > FLT_MAX ? INFINITY : (float)number;
 }
 
-static lua_Number *push_zero(lua_State *lua, NcTypeKind kind) {
+lua_Number *nc_vector_push_zero(lua_State *lua, NcTypeKind kind) {
     NcLuaVector *vector = lua_newuserdatauv(lua, sizeof *vector, 0);
     *vector = (NcLuaVector){.tag = NC_LUA_VECTOR, .kind = kind};
     lua_rawgetp(lua, LUA_REGISTRYINDEX, &metatable_keys[kind]);
@@ -24,7 +24,7 @@ static lua_Number *push_zero(lua_State *lua, NcTypeKind kind) {
 }
 
 void nc_vector_push(lua_State *lua, NcTypeKind kind, const void *floats) {
-    lua_Number *parts = push_zero(lua, kind);
+    lua_Number *parts = nc_vector_push_zero(lua, kind);
     for (size_t i = 0, size = nc_vector_size(kind); i < size; i++)
         parts[i] = ((const float *)floats)[i];
 }
@@ -119,7 +119,7 @@ static int construct(lua_State *lua) {
     if (!ok)
         nc_lua_fail(lua, "nc.%s takes %s%d numbers%s", nc_type_kind_name(kind), kind >= NC_TYPE_QUAT ? "3 or " : "",
                     (int)nc_vector_size(kind), kind == NC_TYPE_COLOR ? ", or \"#rrggbb\"" : "");
-    memcpy(push_zero(lua, kind), parts, sizeof parts);
+    memcpy(nc_vector_push_zero(lua, kind), parts, sizeof parts);
     return 1;
 }
 
@@ -146,7 +146,7 @@ static NcTypeKind read_operands(lua_State *lua, const char *verb, bool scales, l
 static inline int combine(lua_State *lua, const char *verb, char sign) {
     lua_Number operands[2][4];
     NcTypeKind kind = read_operands(lua, verb, sign == '*' || sign == '/', operands);
-    lua_Number *result = push_zero(lua, kind);
+    lua_Number *result = nc_vector_push_zero(lua, kind);
     for (size_t i = 0, size = nc_vector_size(kind); i < size; i++) {
         lua_Number a = operands[0][i], b = operands[1][i];
         result[i] = sign == '+' ? a + b : sign == '-' ? a - b : sign == '*' ? a * b : a / b;
@@ -265,7 +265,7 @@ static int lerp(lua_State *lua) {
             weights[side] = sin(weights[side] * angle) / sin(angle);
         weights[1] = cosine < 0 ? -weights[1] : weights[1];
     }
-    lua_Number *result = push_zero(lua, kind);
+    lua_Number *result = nc_vector_push_zero(lua, kind);
     for (size_t i = 0, size = nc_vector_size(kind); i < size; i++)
         result[i] = operands[0][i] * weights[0] + operands[1][i] * weights[1];
     return 1;
@@ -343,10 +343,7 @@ void nc_vector_open(lua_State *lua) {
         luaL_newlib(lua, methods);
         lua_pushcclosure(lua, get_part, 1);
         lua_setfield(lua, -2, "__index");
-        lua_pushstring(lua, name);
-        lua_setfield(lua, -2, "__name");
-        lua_pushstring(lua, name);
-        lua_setfield(lua, -2, "__metatable");
+        nc_lua_seal_metatable(lua, name);
         lua_rawsetp(lua, LUA_REGISTRYINDEX, &metatable_keys[kind]);
         lua_pushinteger(lua, kind);
         lua_pushcclosure(lua, construct, 1);

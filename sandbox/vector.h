@@ -16,6 +16,9 @@ void nc_vector_open(lua_State *lua);
 /* 2 to 4 for the five kinds, otherwise 0. */
 size_t nc_vector_size(NcTypeKind kind);
 
+/* Pushes a vector of zeros, and gives its parts to be filled in. */
+lua_Number *nc_vector_push_zero(lua_State *lua, NcTypeKind kind);
+
 /* `floats` is an NcVec2, NcVec3, NcVec4, NcQuat or NcColor, as `kind` says. */
 void nc_vector_push(lua_State *lua, NcTypeKind kind, const void *floats);
 

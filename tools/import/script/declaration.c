@@ -24,12 +24,6 @@ typedef struct {
     const char *problem; /* why the value under way cannot be JSON */
 } Reader;
 
-static NcStr string_at(lua_State *lua, int index) {
-    NcStr text;
-    text.data = lua_tolstring(lua, index, &text.size);
-    return text;
-}
-
 /* Searching is linear, so only so many messages get the property's own line. */
 static NcLocation locate(const Reader *reader, NcStr parent, NcStr name) {
     NcStr text = reader->script->text;
@@ -60,7 +54,7 @@ static void put_value(Reader *reader, NcStr key, unsigned depth);
 
 static bool declares_list(lua_State *lua, int table) {
     lua_pushliteral(lua, "type");
-    bool is_list = lua_rawget(lua, table) == LUA_TSTRING && nc_str_is(string_at(lua, -1), "list");
+    bool is_list = lua_rawget(lua, table) == LUA_TSTRING && nc_str_is(nc_lua_str(lua, -1), "list");
     lua_pop(lua, 1);
     return is_list;
 }
@@ -81,7 +75,7 @@ static void put_table(Reader *reader, NcStr key, unsigned depth) {
         if (lua_rawgeti(lua, table + 1, i) != (is_array ? LUA_TNUMBER : LUA_TSTRING)) {
             reader->problem = "a table that is neither a list nor keyed by names";
         } else if (!is_array) {
-            put_string(reader, member = string_at(lua, -1));
+            put_string(reader, member = nc_lua_str(lua, -1));
             nc_buffer_put(&reader->json, ':');
         }
         lua_rawget(lua, table);
@@ -117,7 +111,7 @@ static void put_value(Reader *reader, NcStr key, unsigned depth) {
     else if (lua_type(lua, -1) == LUA_TNUMBER)
         put_number(reader, lua_tonumber(lua, -1));
     else if (lua_type(lua, -1) == LUA_TSTRING)
-        put_string(reader, string_at(lua, -1));
+        put_string(reader, nc_lua_str(lua, -1));
     else if (lua_istable(lua, -1))
         put_table(reader, key, depth);
     else
@@ -135,7 +129,7 @@ static void put_properties(Reader *reader, NcStrArray *names) {
                           "each property needs a name, as in 'speed = 2.0'");
             continue;
         }
-        NcStr name = string_at(lua, -1);
+        NcStr name = nc_lua_str(lua, -1);
         size_t start = reader->json.size;
         reader->problem = NULL;
         nc_buffer_put_text(&reader->json, names->count ? ",\n" : "\n");
@@ -220,7 +214,7 @@ bool nc_script_declaration_read(lua_State *lua, NcLocator *script, NcArena *aren
         lua_pushvalue(lua, -1);
         int type = lua_rawget(lua, -4);
         if (named)
-            check_member(&reader, string_at(lua, -2), type);
+            check_member(&reader, nc_lua_str(lua, -2), type);
         lua_pop(lua, 2);
     }
     lua_pop(lua, 1);

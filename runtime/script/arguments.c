@@ -1,0 +1,88 @@
+#include "script/bind.h"
+
+#include "base/suggest.h"
+#include "base/utf8.h"
+#include "sandbox/vector.h"
+
+#include <math.h>
+
+void nc_lua_check_result(lua_State *lua, NcResult result) {
+    if (result != NC_OK)
+        nc_lua_fail(lua, "%s", nc_world_error(nc_lua_world(lua)));
+}
+
+void nc_lua_fail_unknown(lua_State *lua, const char *what, const char *name, NcStr nearest) {
+    if (nearest.size)
+        nc_lua_fail(lua, "there is no %s '%s'; did you mean '%s'?", what, name,
+                    lua_pushlstring(lua, nearest.data, nearest.size));
+    nc_lua_fail(lua, "there is no %s '%s'", what, name);
+}
+
+const char *nc_lua_check_text(lua_State *lua, int index) {
+    NcStr text = nc_lua_check_str(lua, index);
+    luaL_argcheck(lua, nc_utf8_find_invalid(text) == NC_NOT_FOUND, index, "not UTF-8");
+    return text.data;
+}
+
+uint32_t nc_lua_check_layer(lua_State *lua, int index) {
+    lua_Integer layer = luaL_checkinteger(lua, index);
+    luaL_argcheck(lua, layer >= 0 && layer < 32, index, "a layer is from 0 to 31");
+    return (uint32_t)layer;
+}
+
+float nc_lua_check_float(lua_State *lua, int index) {
+    float value = nc_lua_narrow(luaL_checknumber(lua, index));
+    luaL_argcheck(lua, isfinite(value), index, "not finite");
+    return value;
+}
+
+static void offer_name(void *suggestion, NcStr name) {
+    nc_suggest_offer(suggestion, name);
+}
+
+NcAsset nc_lua_check_asset(lua_State *lua, int index, NcAssetKind kind) {
+    NcAssets *assets = nc_world_assets(nc_lua_world(lua));
+    NcStr path = nc_lua_check_str(lua, index);
+    if (nc_str_starts_with(path, NC_STR("./")))
+        path = nc_str_from(path, 2);
+    NcAsset asset = nc_asset_intern(assets, path, kind);
+    if (nc_asset_exists(assets, asset))
+        return asset;
+    NcSuggestion suggestion = {.typed = path};
+    nc_assets_list(assets, kind, offer_name, &suggestion);
+    if (suggestion.best.size)
+        nc_lua_fail_unknown(lua, nc_asset_kind_name(kind), path.data, suggestion.best);
+    nc_lua_fail(lua, "the pack has no %s '%s': a file that only a script names needs an asset property, or \"include\" "
+                     "in project.json", nc_asset_kind_name(kind), path.data);
+}
+
+static void check_option_name(lua_State *lua, int index, const char *const *names) {
+    if (lua_type(lua, index) != LUA_TSTRING)
+        nc_lua_fail(lua, "options need names, as in {%s = ...}", names[0]);
+    NcSuggestion suggestion = {.typed = nc_lua_str(lua, index)};
+    for (const char *const *name = names; *name; name++) {
+        if (nc_str_is(suggestion.typed, *name))
+            return;
+    }
+    for (const char *const *name = names; *name; name++)
+        nc_suggest_offer(&suggestion, nc_str(*name));
+    nc_lua_fail_unknown(lua, "option", suggestion.typed.data, suggestion.best);
+}
+
+int nc_lua_push_options(lua_State *lua, int index, const char *const *names) {
+    lua_settop(lua, NC_MAX(lua_gettop(lua), index));
+    bool given = !lua_isnil(lua, index);
+    if (given) {
+        luaL_checktype(lua, index, LUA_TTABLE);
+        for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 1))
+            check_option_name(lua, -2, names);
+    }
+    int first = lua_gettop(lua) + 1;
+    for (const char *const *name = names; *name; name++) {
+        if (given)
+            lua_getfield(lua, index, *name);
+        else
+            lua_pushnil(lua);
+    }
+    return first;
+}

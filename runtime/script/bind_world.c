@@ -1,0 +1,186 @@
+/* The functions of `nc` itself. */
+#include "script/bind.h"
+
+#include "base/math.h"
+#include "sandbox/vector.h"
+
+static int find(lua_State *lua) {
+    nc_lua_push_entity(lua, nc_entity_find(nc_lua_world(lua), nc_lua_check_str(lua, 1).data));
+    return 1;
+}
+
+static int find_named(lua_State *lua) {
+    const char *name = nc_lua_check_str(lua, 1).data;
+    nc_lua_push_entity(lua, nc_entity_find_named(nc_lua_world(lua), name, nc_lua_optional_entity(lua, 2)));
+    return 1;
+}
+
+/* The entities are listed first, so that the loop may change the world as it likes. */
+typedef struct {
+    NcLuaTag no_tag;
+    NcComponent types[NC_VIEW_MAX_TYPES];
+    size_t type_count, count, next;
+    NcEntity entities[];
+} Selection;
+
+static int next_selected(lua_State *lua) {
+    const NcWorld *world = nc_lua_world(lua);
+    Selection *selection = lua_touserdata(lua, lua_upvalueindex(1));
+    while (selection->next < selection->count) {
+        NcEntity entity = selection->entities[selection->next++];
+        bool has_all = nc_entity_is_alive(world, entity);
+        for (size_t i = 0; i < selection->type_count; i++)
+            has_all = has_all && nc_component_has(world, entity, selection->types[i]);
+        if (!has_all)
+            continue;
+        nc_lua_push_entity(lua, entity);
+        for (size_t i = 0; i < selection->type_count; i++)
+            nc_lua_push_component(lua, entity, selection->types[i]);
+        return (int)selection->type_count + 1;
+    }
+    return 0;
+}
+
+static int each(lua_State *lua) {
+    Selection wanted = {.type_count = (size_t)lua_gettop(lua)};
+    if (wanted.type_count < 1 || wanted.type_count > NC_VIEW_MAX_TYPES)
+        nc_lua_fail(lua, "nc.each takes the names of 1 to %d components", NC_VIEW_MAX_TYPES);
+    for (size_t i = 0; i < wanted.type_count; i++)
+        wanted.types[i] = nc_lua_check_component(lua, (int)i + 1);
+    NcView first = nc_view(nc_lua_world(lua), wanted.types, wanted.type_count);
+    for (NcView view = first; nc_view_next(&view);)
+        wanted.count++;
+    Selection *selection = lua_newuserdatauv(lua, sizeof wanted + wanted.count * sizeof(NcEntity), 0);
+    *selection = wanted;
+    /* Views run backwards; scripts expect the order of the scene. */
+    size_t remaining = wanted.count;
+    for (NcView view = first; remaining && nc_view_next(&view);)
+        selection->entities[--remaining] = view.entity;
+    lua_pushcclosure(lua, next_selected, 1);
+    return 1;
+}
+
+static const void *optional_vector(lua_State *lua, int index, NcTypeKind kind, void *storage) {
+    if (lua_isnil(lua, index))
+        return NULL;
+    nc_vector_check(lua, index, kind, storage);
+    return storage;
+}
+
+static int spawn(lua_State *lua) {
+    NcWorld *world = nc_lua_world(lua);
+    NcAsset prefab = nc_lua_check_asset(lua, 1, NC_ASSET_PREFAB);
+    int option = nc_lua_push_options(lua, 2, (const char *const[]){"parent", "position", "rotation", NULL});
+    NcTransform pose;
+    NcSpawnOptions options = {
+        .parent = nc_lua_optional_entity(lua, option),
+        .position = optional_vector(lua, option + 1, NC_TYPE_VEC3, &pose.position),
+        .rotation = optional_vector(lua, option + 2, NC_TYPE_QUAT, &pose.rotation),
+    };
+    NcEntity root;
+    nc_lua_check_result(lua, nc_scene_spawn(world, nc_asset_name(nc_world_assets(world), prefab), &options, &root));
+    nc_lua_push_entity(lua, root);
+    return 1;
+}
+
+static int create(lua_State *lua) {
+    int option = nc_lua_push_options(lua, 1, (const char *const[]){"parent", "position", "rotation", "scale", "id", "name", "layer", NULL});
+    NcTransform pose = {.rotation = NC_QUAT_IDENTITY, .scale = {1, 1, 1}};
+    optional_vector(lua, option + 1, NC_TYPE_VEC3, &pose.position);
+    optional_vector(lua, option + 2, NC_TYPE_QUAT, &pose.rotation);
+    optional_vector(lua, option + 3, NC_TYPE_VEC3, &pose.scale);
+    NcEntityOptions options = {
+        .parent = nc_lua_optional_entity(lua, option),
+        .transform = &pose,
+        .id = luaL_opt(lua, nc_lua_check_text, option + 4, NULL),
+        .name = luaL_opt(lua, nc_lua_check_text, option + 5, NULL),
+        .layer = luaL_opt(lua, nc_lua_check_layer, option + 6, 0),
+    };
+    NcEntity entity;
+    nc_lua_check_result(lua, nc_entity_create(nc_lua_world(lua), &options, &entity));
+    nc_lua_push_entity(lua, entity);
+    return 1;
+}
+
+/* Two hits in one frame may both destroy their target, so that is no error. */
+static int destroy(lua_State *lua) {
+    NcEntity entity = nc_lua_check_entity(lua, 1);
+    if (nc_entity_is_alive(nc_lua_world(lua), entity))
+        nc_lua_check_result(lua, nc_entity_destroy(nc_lua_world(lua), entity));
+    return 0;
+}
+
+static int act_on_scene(lua_State *lua, NcResult (*act)(NcWorld *, const char *)) {
+    NcWorld *world = nc_lua_world(lua);
+    NcAsset scene = nc_lua_check_asset(lua, 1, NC_ASSET_SCENE);
+    nc_lua_check_result(lua, act(world, nc_asset_name(nc_world_assets(world), scene)));
+    return 0;
+}
+
+static int change_scene(lua_State *lua) {
+    return act_on_scene(lua, nc_scene_change);
+}
+
+static int add_scene(lua_State *lua) {
+    return act_on_scene(lua, nc_scene_add);
+}
+
+static int unload_scene(lua_State *lua) {
+    return act_on_scene(lua, nc_scene_unload);
+}
+
+static int current_scene(lua_State *lua) {
+    lua_pushstring(lua, nc_scene_name(nc_lua_world(lua), 0));
+    return 1;
+}
+
+static int game_time(lua_State *lua) {
+    lua_pushnumber(lua, nc_scripts_of(lua)->host->time);
+    return 1;
+}
+
+static int frame_number(lua_State *lua) {
+    lua_pushinteger(lua, (lua_Integer)nc_scripts_of(lua)->host->frame);
+    return 1;
+}
+
+static int quit(lua_State *lua) {
+    lua_Integer status = luaL_optinteger(lua, 1, 0);
+    luaL_argcheck(lua, status >= 0 && status <= UINT8_MAX, 1, "a status is from 0 to 255");
+    NcScriptHost *host = nc_scripts_of(lua)->host;
+    if (!host->quit)
+        host->quit_status = (int)status;
+    host->quit = true;
+    return 0;
+}
+
+void nc_lua_open_bindings(lua_State *lua) {
+    static const luaL_Reg functions[] = {
+        {"find", find},
+        {"find_named", find_named},
+        {"each", each},
+        {"spawn", spawn},
+        {"create", create},
+        {"destroy", destroy},
+        {"change_scene", change_scene},
+        {"add_scene", add_scene},
+        {"unload_scene", unload_scene},
+        {"scene", current_scene},
+        {"time", game_time},
+        {"frame", frame_number},
+        {"quit", quit},
+        {NULL, NULL},
+    };
+    /* Nearly all that scripts allocate is vectors that die within the call. */
+    lua_gc(lua, LUA_GCGEN, 0, 0);
+    lua_getglobal(lua, "nc");
+    luaL_setfuncs(lua, functions, 0);
+    nc_lua_open_entities(lua);
+    nc_lua_open_places(lua);
+    nc_lua_open_saves(lua);
+    nc_lua_open_input(lua);
+    nc_lua_open_draw(lua);
+    nc_lua_open_physics(lua);
+    nc_lua_open_audio(lua);
+    lua_pop(lua, 1);
+}

@@ -1,0 +1,116 @@
+/* A script's `self` is a plain table, except that its declared properties live in the Script component, where dumps,
+   saves and reloads find them. */
+#include "script/state.h"
+
+#include "script/bind.h"
+
+static NcPlace find_property(lua_State *lua, NcEntity *entity) {
+    if (lua_type(lua, 2) != LUA_TSTRING)
+        return (NcPlace){0};
+    lua_pushvalue(lua, lua_upvalueindex(2));
+    lua_rawget(lua, 1);
+    const NcLuaEntity *owner = nc_lua_tagged(lua, -1, NC_LUA_ENTITY);
+    if (!owner)
+        nc_lua_fail(lua, "self.entity has been replaced");
+    *entity = owner->entity;
+    const NcScript *script = nc_component_get(nc_scripts_of(lua)->world, *entity, NC_COMPONENT_SCRIPT);
+    size_t index = script ? nc_type_find(script->properties.type, nc_lua_str(lua, 2)) : NC_NOT_FOUND;
+    if (index == NC_NOT_FOUND)
+        return (NcPlace){0};
+    return nc_place_field((NcPlace){script->properties.type, (void *)script->properties.data}, index);
+}
+
+/* Upvalues, here and below: the script's table, and the text "entity". */
+static int get_member(lua_State *lua) {
+    NcEntity entity;
+    NcPlace property = find_property(lua, &entity);
+    if (!property.data) {
+        lua_pushvalue(lua, 2);
+        lua_gettable(lua, lua_upvalueindex(1));
+    } else if (!nc_lua_push_leaf(lua, property)) {
+        nc_lua_push_component(lua, entity, NC_COMPONENT_SCRIPT);
+        lua_getfield(lua, -1, "properties");
+        lua_pushvalue(lua, 2);
+        lua_gettable(lua, -2);
+    }
+    return 1;
+}
+
+static int set_member(lua_State *lua) {
+    NcEntity entity;
+    NcPlace property = find_property(lua, &entity);
+    if (!property.data) {
+        lua_settop(lua, 3);
+        lua_rawset(lua, 1);
+        return 0;
+    }
+    /* A script may still use its properties between its entity's destruction and the merge; then nobody need hear. */
+    NcWorld *world = nc_scripts_of(lua)->world;
+    if (nc_entity_is_alive(world, entity) && nc_component_edit(world, entity, NC_COMPONENT_SCRIPT))
+        property = find_property(lua, &entity);
+    nc_lua_store(lua, 3, property, lua_tostring(lua, 2));
+    return 0;
+}
+
+void nc_script_push_self_metatable(lua_State *lua) {
+    lua_createtable(lua, 0, 3);
+    lua_pushvalue(lua, -2);
+    lua_pushliteral(lua, "entity");
+    luaL_setfuncs(lua, (const luaL_Reg[]){{"__index", get_member}, {"__newindex", set_member}, {NULL, NULL}}, 2);
+    nc_lua_seal_metatable(lua, "script");
+}
+
+void nc_script_instance_drop(NcScripts *scripts, NcScriptInstance *instance) {
+    if (instance->self)
+        luaL_unref(scripts->sandbox->lua, LUA_REGISTRYINDEX, instance->self);
+    *instance = (NcScriptInstance){0};
+    scripts->order_is_stale = true;
+}
+
+NcScriptInstance *nc_script_instance_sync(NcScripts *scripts, NcEntity entity) {
+    const NcScript *script = nc_component_get(scripts->world, entity, NC_COMPONENT_SCRIPT);
+    NcScriptInstance *instance = nc_script_instance(scripts, entity);
+    if (instance && script && instance->file->asset.id == script->path.id)
+        return instance;
+    if (instance)
+        nc_script_instance_drop(scripts, instance);
+    if (!script || !script->path.id)
+        return NULL;
+    while (scripts->instances.count <= entity.index)
+        NC_ARRAY_PUSH(&scripts->instances, (NcScriptInstance){0});
+    instance = &scripts->instances.items[entity.index];
+    *instance = (NcScriptInstance){.entity = entity, .file = nc_script_file(scripts, script->path)};
+    return instance;
+}
+
+void nc_script_push_self(lua_State *lua, NcEntity entity) {
+    NcScripts *scripts = nc_scripts_of(lua);
+    NcScriptInstance *instance = nc_script_instance_sync(scripts, entity);
+    if (instance)
+        nc_script_file_load(lua, instance->file);
+    instance = nc_script_instance(scripts, entity);
+    if (!instance) {
+        lua_pushnil(lua);
+        return;
+    }
+    if (!instance->self) {
+        lua_createtable(lua, 0, 1);
+        nc_lua_push_entity(lua, entity);
+        lua_setfield(lua, -2, "entity");
+        instance->self = luaL_ref(lua, LUA_REGISTRYINDEX);
+    }
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, instance->self);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, instance->file->references[NC_SELF_METATABLE]);
+    lua_setmetatable(lua, -2);
+}
+
+void nc_script_retire(lua_State *lua, NcEntity entity) {
+    NcScriptInstance *instance = nc_script_instance(nc_scripts_of(lua), entity);
+    if (!instance || !instance->started || instance->stopped ||
+        instance->file->references[NC_CALLBACK_ON_DESTROY] == LUA_REFNIL)
+        return;
+    instance->stopped = true;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, instance->file->references[NC_CALLBACK_ON_DESTROY]);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, instance->self);
+    lua_call(lua, 1, 0);
+}

@@ -1,0 +1,284 @@
+#include "script/state.h"
+
+#include "core/report.h"
+#include "script/bind.h"
+
+#include <stdio.h>
+
+static void print_line(void *context, NcStr line) {
+    (void)context;
+    fwrite(line.data, 1, line.size, stdout);
+    fflush(stdout);
+}
+
+static bool start_lua(NcScripts *scripts) {
+    if (scripts->sandbox)
+        return true;
+    const NcScriptHost *host = scripts->host;
+    NcSandboxOptions options = {scripts, nc_script_file_source, print_line, host->time_limit, host->memory_limit, host->seed};
+    scripts->sandbox = nc_sandbox_create(&options, &scripts->diag);
+    if (scripts->sandbox)
+        nc_lua_open_bindings(scripts->sandbox->lua);
+    return scripts->sandbox != NULL;
+}
+
+static void report(NcScripts *scripts) {
+    if (scripts->diag.messages.count == 0)
+        return;
+    scripts->error_count += scripts->diag.error_count;
+    nc_report(nc_assets_log(nc_world_assets(scripts->world)), &scripts->diag);
+}
+
+/* What exhausted time or memory once would do so for every entity that runs the file, and its memory must come back. */
+static void stop_file(NcScripts *scripts, NcScriptFile *file) {
+    lua_State *lua = scripts->sandbox->lua;
+    for (size_t i = 0; i < scripts->instances.count; i++) {
+        NcScriptInstance *instance = &scripts->instances.items[i];
+        if (instance->file != file)
+            continue;
+        if (instance->self)
+            luaL_unref(lua, LUA_REGISTRYINDEX, instance->self);
+        instance->self = 0;
+        instance->started = false;
+        instance->stopped = true;
+    }
+    nc_script_file_unload(scripts, file);
+    lua_gc(lua, LUA_GCCOLLECT);
+}
+
+/* Calls the function on the stack on behalf of an entity's script, and stops that script where it fails. */
+static bool call(NcScripts *scripts, const NcScriptInstance *instance, int arguments, int results) {
+    NcEntity entity = instance->entity;
+    NcScriptFile *file = instance->file;
+    bool was_muted = nc_world_mute(scripts->world, true);
+    bool ok = nc_sandbox_call(scripts->sandbox, arguments, results, file->path, &scripts->diag);
+    nc_world_mute(scripts->world, was_muted);
+    if (ok)
+        return true;
+    const char *id = nc_entity_id(scripts->world, entity);
+    if (id)
+        nc_diag_hint(&scripts->diag, "the script of '%s' is stopped", id);
+    NcScriptInstance *survivor = nc_script_instance(scripts, entity);
+    if (survivor)
+        survivor->stopped = true;
+    if (scripts->sandbox->exhausted)
+        stop_file(scripts, file);
+    return false;
+}
+
+/* Pushes a callback and its `self`, where the script runs and has one. */
+static bool push_callback(NcScripts *scripts, const NcScriptInstance *instance, NcCallback callback) {
+    if (!instance || instance->stopped || !instance->self || !instance->file->loaded ||
+        instance->file->references[callback] == LUA_REFNIL || (!instance->started && callback != NC_CALLBACK_START))
+        return false;
+    lua_rawgeti(scripts->sandbox->lua, LUA_REGISTRYINDEX, instance->file->references[callback]);
+    lua_rawgeti(scripts->sandbox->lua, LUA_REGISTRYINDEX, instance->self);
+    return true;
+}
+
+static bool call_callback(NcScripts *scripts, NcEntity entity, NcCallback callback) {
+    const NcScriptInstance *instance = nc_script_instance(scripts, entity);
+    return !push_callback(scripts, instance, callback) || call(scripts, instance, 1, 0);
+}
+
+static int prepare_self(lua_State *lua) {
+    nc_script_push_self(lua, *(const NcEntity *)lua_touserdata(lua, 1));
+    return 0;
+}
+
+/* Loads the script's file and makes its `self`, or gives an old `self` the new code. */
+static bool prepare(NcScripts *scripts, NcEntity entity) {
+    NcScriptInstance *instance = nc_script_instance(scripts, entity);
+    if (!instance || instance->stopped || !nc_entity_is_alive(scripts->world, entity))
+        return false;
+    if (!instance->file->readable || !start_lua(scripts)) {
+        instance->stopped = true;
+        return false;
+    }
+    lua_pushcfunction(scripts->sandbox->lua, prepare_self);
+    lua_pushlightuserdata(scripts->sandbox->lua, &entity);
+    return call(scripts, instance, 1, 0);
+}
+
+static void on_removing(void *context, NcWorld *world, NcEntity entity) {
+    (void)world;
+    NcScripts *scripts = context;
+    /* A script that removes a Script has called on_destroy itself. */
+    if (scripts->sandbox && !scripts->sandbox->running)
+        call_callback(scripts, entity, NC_CALLBACK_ON_DESTROY);
+    NcScriptInstance *instance = nc_script_instance(scripts, entity);
+    if (instance)
+        nc_script_instance_drop(scripts, instance);
+}
+
+/* The world frees properties by their types, so those must outlast it. */
+static void release(void *context) {
+    NcScripts *scripts = context;
+    nc_script_files_free(scripts);
+    nc_arena_free(&scripts->arena);
+    nc_diag_free(&scripts->diag);
+    free(scripts);
+}
+
+NcScripts *nc_scripts_create(NcScriptHost *host) {
+    NcScripts *scripts = nc_alloc_zero(1, sizeof *scripts);
+    scripts->host = host;
+    scripts->world = host->world;
+    scripts->watch = nc_watch_create(host->world, NC_COMPONENT_SCRIPT, NC_CHANGE_EDITED);
+    nc_world_set_properties_resolver(host->world, nc_script_file_properties, scripts);
+    nc_component_listen(host->world, NC_COMPONENT_SCRIPT, &(NcComponentCallbacks){.removing = on_removing, .user = scripts, .release = release});
+    return scripts;
+}
+
+void nc_scripts_destroy(NcScripts *scripts) {
+    if (!scripts)
+        return;
+    report(scripts);
+    nc_sandbox_destroy(scripts->sandbox);
+    nc_watch_destroy(scripts->watch);
+    NC_ARRAY_FREE(&scripts->instances);
+    NC_ARRAY_FREE(&scripts->order);
+    nc_buffer_free(&scripts->save_bytes);
+}
+
+static void take_changes(NcScripts *scripts) {
+    NcChanges changes = nc_watch_take(scripts->watch);
+    for (size_t i = 0; i < changes.count; i++) {
+        NcEntity entity = changes.items[i].entity;
+        const NcScript *script = nc_component_get(scripts->world, entity, NC_COMPONENT_SCRIPT);
+        NcScriptInstance *instance = nc_script_instance(scripts, entity);
+        if (instance && script && instance->file->asset.id != script->path.id)
+            call_callback(scripts, entity, NC_CALLBACK_ON_DESTROY);
+        instance = nc_script_instance_sync(scripts, entity);
+        if (instance && !instance->listed) {
+            instance->listed = scripts->order_is_stale = scripts->has_unstarted = true;
+            NC_ARRAY_PUSH(&scripts->order, entity);
+        }
+    }
+}
+
+static void refresh_order(NcScripts *scripts) {
+    uint64_t version = nc_world_hierarchy_version(scripts->world);
+    if (!scripts->order_is_stale && version == scripts->hierarchy_version)
+        return;
+    /* An entity whose Script was replaced is in the list twice; clearing its mark lets only the first stay. */
+    NcEntityArray *order = &scripts->order;
+    size_t kept = 0;
+    for (size_t i = 0; i < order->count; i++) {
+        NcScriptInstance *instance = nc_script_instance(scripts, order->items[i]);
+        if (instance && instance->listed && nc_entity_is_alive(scripts->world, instance->entity)) {
+            instance->listed = false;
+            order->items[kept++] = instance->entity;
+        }
+    }
+    order->count = kept;
+    for (size_t i = 0; i < kept; i++)
+        scripts->instances.items[order->items[i].index].listed = true;
+    nc_world_sort_entities(scripts->world, order->items, kept);
+    scripts->order_is_stale = false;
+    scripts->hierarchy_version = version;
+}
+
+void nc_scripts_start(NcScripts *scripts) {
+    take_changes(scripts);
+    refresh_order(scripts);
+    for (size_t i = 0; scripts->has_unstarted && i < scripts->order.count; i++) {
+        NcEntity entity = scripts->order.items[i];
+        NcScriptInstance *instance = nc_script_instance(scripts, entity);
+        if (!instance || instance->started || !prepare(scripts, entity) ||
+            !call_callback(scripts, entity, NC_CALLBACK_START))
+            continue;
+        instance = nc_script_instance(scripts, entity);
+        if (instance && instance->self)
+            instance->started = true;
+    }
+    scripts->has_unstarted = false;
+    report(scripts);
+}
+
+void nc_scripts_run(NcScripts *scripts, NcCallback callback, double seconds) {
+    scripts->drawing = callback == NC_CALLBACK_DRAW;
+    for (size_t i = 0; i < scripts->order.count; i++) {
+        const NcScriptInstance *instance = nc_script_instance(scripts, scripts->order.items[i]);
+        if (!instance || instance->file->references[callback] == LUA_REFNIL ||
+            !nc_entity_is_alive(scripts->world, instance->entity) || !push_callback(scripts, instance, callback))
+            continue;
+        if (scripts->drawing) {
+            nc_lua_begin_drawing(scripts);
+            call(scripts, instance, 1, 0);
+            nc_lua_end_drawing(scripts);
+        } else {
+            lua_pushnumber(scripts->sandbox->lua, seconds);
+            call(scripts, instance, 2, 0);
+        }
+    }
+    scripts->drawing = false;
+    report(scripts);
+}
+
+void nc_scripts_notify(NcScripts *scripts, NcCallback callback, NcEntity entity, NcEntity other) {
+    const NcScriptInstance *instance = nc_script_instance(scripts, entity);
+    if (!nc_entity_is_alive(scripts->world, entity) || !push_callback(scripts, instance, callback))
+        return;
+    nc_lua_push_entity(scripts->sandbox->lua, other);
+    call(scripts, instance, 2, 0);
+}
+
+/* Takes a self, a function's name and a button, and returns whether the function exists. */
+static int answer_click(lua_State *lua) {
+    lua_pushvalue(lua, 2);
+    bool exists = lua_gettable(lua, 1) == LUA_TFUNCTION;
+    if (exists) {
+        lua_pushvalue(lua, 1);
+        lua_pushvalue(lua, 3);
+        lua_call(lua, 2, 0);
+    }
+    lua_pushboolean(lua, exists);
+    return 1;
+}
+
+bool nc_scripts_click(NcScripts *scripts, NcEntity button, const char *name) {
+    bool answered = false;
+    for (NcEntity entity = button; !answered && !nc_entity_is_null(entity); entity = nc_entity_parent(scripts->world, entity)) {
+        const NcScriptInstance *instance = nc_script_instance(scripts, entity);
+        if (instance && instance->stopped)
+            return true;
+        if (!instance || !instance->started)
+            continue;
+        lua_State *lua = scripts->sandbox->lua;
+        lua_pushcfunction(lua, answer_click);
+        lua_rawgeti(lua, LUA_REGISTRYINDEX, instance->self);
+        lua_pushstring(lua, name);
+        nc_lua_push_entity(lua, button);
+        if (!call(scripts, instance, 3, 1))
+            return true;
+        answered = lua_toboolean(lua, -1);
+        lua_pop(lua, 1);
+    }
+    return answered;
+}
+
+void nc_scripts_reload(NcScripts *scripts) {
+    if (scripts->sandbox)
+        nc_script_files_expire(scripts);
+    take_changes(scripts);
+    refresh_order(scripts);
+    /* Every self has its new code before any runs, since scripts call one another. */
+    for (size_t i = 0; i < scripts->order.count; i++) {
+        NcScriptInstance *instance = nc_script_instance(scripts, scripts->order.items[i]);
+        if (!instance)
+            continue;
+        instance->stopped = false;
+        instance->file = nc_script_file(scripts, instance->file->asset);
+        if (instance->self)
+            prepare(scripts, instance->entity);
+    }
+    for (size_t i = 0; i < scripts->order.count; i++)
+        call_callback(scripts, scripts->order.items[i], NC_CALLBACK_ON_RELOAD);
+    scripts->has_unstarted = true;
+    report(scripts);
+}
+
+size_t nc_scripts_error_count(const NcScripts *scripts) {
+    return scripts->error_count + scripts->diag.error_count;
+}

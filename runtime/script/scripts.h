@@ -1,0 +1,53 @@
+/* Runs the Script components of a world. An error is logged and stops that entity's script alone, until a reload.
+   None of these may be called from inside a script. */
+#pragma once
+
+#include "pack/script.h"
+#include "world/world.h"
+
+#include <nckit/input.h>
+
+typedef struct NcScripts NcScripts;
+
+/* What scripts can reach. The frame loop owns it, and keeps it up to date. */
+typedef struct {
+    NcWorld *world;
+    const NcInput *input;
+    struct NcDraw *draw;
+    struct NcPhysics *physics;
+    struct NcAudio *audio;
+    NcStr save_folder;
+    double time_limit;   /* seconds for one call */
+    size_t memory_limit; /* bytes */
+    int64_t seed;
+
+    uint64_t frame;
+    double time;
+    NcVec2 screen;
+    bool pointer_over_ui;
+
+    /* Set by nc.quit. */
+    bool quit;
+    int quit_status;
+} NcScriptHost;
+
+/* Borrows `host`. Lua itself starts with the first script. Destroy it just before its world. */
+NcScripts *nc_scripts_create(NcScriptHost *host);
+void nc_scripts_destroy(NcScripts *scripts);
+
+/* Calls `start` of the scripts that have been merged since the last call. */
+void nc_scripts_start(NcScripts *scripts);
+
+/* Calls update, fixed_update or draw of every running script: parents first, siblings by id. */
+void nc_scripts_run(NcScripts *scripts, NcCallback callback, double seconds);
+
+/* Calls a collision or trigger callback of `entity`'s script, if it has one. */
+void nc_scripts_notify(NcScripts *scripts, NcCallback callback, NcEntity entity, NcEntity other);
+
+/* Calls the function `name` of the nearest script at or above `button` that has one. Returns whether any did. */
+bool nc_scripts_click(NcScripts *scripts, NcEntity button, const char *name);
+
+/* After the world was reloaded: takes in changed code, resumes what had stopped, and calls on_reload. */
+void nc_scripts_reload(NcScripts *scripts);
+
+size_t nc_scripts_error_count(const NcScripts *scripts);
