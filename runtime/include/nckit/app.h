@@ -1,0 +1,110 @@
+/* The frame loop: a world with a window, input, scripts, physics, sound and drawing. ncplay is this and nothing more.
+   Use an app from the thread that made it; with a window, that is the main thread. */
+#ifndef NCKIT_APP_H
+#define NCKIT_APP_H
+
+#include <nckit/input.h>
+#include <nckit/world.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct NcApp NcApp;
+struct NcAudio;
+struct NcDraw;
+struct NcPhysics;
+
+/* A game's own code. Any may be NULL. Each runs just before the scripts' function of the same name. */
+typedef struct {
+    /* Once the packs are mounted, before the first scene loads: the place to bind types and add listeners. A failure
+       ends the app. */
+    NcResult (*setup)(void *user, NcApp *app);
+
+    void (*update)(void *user, NcApp *app, float seconds);
+    void (*fixed_update)(void *user, NcApp *app, float seconds);
+
+    /* After each step of the physics, whose events can then be read. */
+    void (*after_step)(void *user, NcApp *app);
+
+    /* After the merge, over the UI. */
+    void (*draw)(void *user, const NcWorld *world, struct NcDraw *draw);
+
+    /* After a hot reload, which may have changed the layout of a project's components. */
+    void (*reloaded)(void *user, NcApp *app);
+
+    /* Before the world goes, where `setup` succeeded. */
+    void (*finish)(void *user, NcApp *app);
+
+    void *user;
+} NcGame;
+
+/* The whole of a game's main: ncplay's command line, with the game's code in the loop. `game` may be NULL. Returns the
+   exit status. */
+int nc_app_main(int argc, char **argv, const NcGame *game);
+
+/* ---- Inside a game ---- */
+
+NcWorld *nc_app_world(const NcApp *app);
+const NcInput *nc_app_input(const NcApp *app);
+struct NcPhysics *nc_app_physics(const NcApp *app);
+struct NcAudio *nc_app_audio(const NcApp *app);
+
+/* Frames finished so far, and the seconds of game time that they took. */
+uint64_t nc_app_frame_count(const NcApp *app);
+double nc_app_time(const NcApp *app);
+
+/* The picture's size in pixels. */
+NcVec2 nc_app_size(const NcApp *app);
+
+bool nc_app_pointer_over_ui(const NcApp *app);
+
+/* Answers each UIButton whose `on_click` is `name`, unless a script does. The name is copied. */
+void nc_app_on_click(NcApp *app, const char *name, void (*callback)(void *user, NcApp *app, NcEntity button), void *user);
+
+/* Ends the loop after this frame. The first status given stays. */
+void nc_app_quit(NcApp *app, int status);
+
+/* ---- For a program with a main loop of its own ---- */
+
+typedef enum {
+    NC_DISPLAY_WINDOW,
+    NC_DISPLAY_HEADLESS, /* draws off screen, and is silent */
+    NC_DISPLAY_NONE      /* never starts Vulkan, and is silent */
+} NcDisplay;
+
+/* Nothing here is borrowed beyond nc_app_create. */
+typedef struct {
+    const char *const *packs; /* ends with NULL; the settings may add more */
+    const char *config;       /* by default config.ini beside the first pack, or with none beside the program */
+    const char *const *settings; /* "section.key=value", over the file's; ends with NULL */
+    const char *scene;
+    const char *replay, *record; /* files of input */
+    NcDisplay display;
+    bool watch;    /* reload when a pack is replaced */
+    bool validate; /* Vulkan's validation layers */
+    NcLog log;     /* its level comes from the settings */
+    NcGame game;
+} NcAppOptions;
+
+/* Loads the first scene. */
+NC_MUST_USE NcResult nc_app_create(const NcAppOptions *options, NcApp **app);
+
+/* Runs one frame that lasts `seconds`. Returns false once the game has quit or failed. */
+bool nc_app_frame(NcApp *app, double seconds);
+
+/* Runs frames in real time until then. */
+void nc_app_run(NcApp *app);
+
+/* Writes the last frame as a PNG; before the first, the scene as it was loaded. */
+NC_MUST_USE NcResult nc_app_screenshot(NcApp *app, const char *path);
+
+/* Returns the exit status: that of nc_app_quit where it is not 0; otherwise 2 after a failure of a device or a file,
+   and 1 after an error in a script or an asset, or a message from the validation layers. Accepts NULL. */
+int nc_app_destroy(NcApp *app);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
