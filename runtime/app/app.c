@@ -1,0 +1,257 @@
+/* An app's life: settings, packs and systems in, and out again in reverse. */
+#include "app/app.h"
+
+#include "base/cli.h"
+#include "base/limit.h"
+#include "base/os_file.h"
+#include "base/os_process.h"
+#include "base/path.h"
+#include "core/report.h"
+
+NcResult nc_app_note_result(NcApp *app, NcResult result) {
+    int status = result == NC_ERROR_IO || result == NC_ERROR_DEVICE ? NC_EXIT_TROUBLE : result != NC_OK;
+    app->failure_status = NC_MAX(app->failure_status, status);
+    return result;
+}
+
+NcResult nc_app_report(NcApp *app) {
+    return app->diag.messages.count ? nc_app_note_result(app, nc_report(&app->log, &app->diag)) : NC_OK;
+}
+
+/* For a file or a value that the caller named wrongly. */
+static NcResult refuse(NcApp *app) {
+    app->failure_status = NC_EXIT_TROUBLE;
+    return nc_app_report(app);
+}
+
+static NcResult read_settings(NcApp *app, const NcAppOptions *options) {
+    NcStr path = nc_str(options->config);
+    if (!options->config) {
+        NcStr neighbour = options->packs && options->packs[0] ? nc_str(options->packs[0]) : nc_os_program_path(&app->arena);
+        path = nc_path_join(&app->arena, nc_path_folder(neighbour), NC_STR("config.ini"));
+    }
+    if (options->config || nc_os_file_info(path).type != NC_FILE_MISSING) {
+        NcBytes file;
+        if (!nc_os_read_file(&app->arena, path, NC_LIMIT_SETTINGS_BYTES, &file, &app->diag))
+            return refuse(app);
+        if (!nc_settings_parse(&app->settings, path, file, &app->diag))
+            return nc_app_report(app);
+    }
+    bool ok = true;
+    for (const char *const *assignment = options->settings; assignment && *assignment; assignment++)
+        ok &= nc_settings_assign(&app->settings, nc_str(*assignment), &app->diag);
+    app->log.level = (NcLogLevel)(NC_LOG_DEBUG + app->settings.log.level);
+    return ok ? NC_OK : refuse(app);
+}
+
+/* The packs that were named, then those of the settings that are not among them. */
+static void list_packs(NcApp *app, const NcAppOptions *options) {
+    for (const char *const *pack = options->packs; pack && *pack; pack++)
+        NC_ARRAY_PUSH(&app->packs, nc_str_copy(&app->arena, nc_str(*pack)));
+    size_t named = app->packs.count;
+    for (size_t i = 0; i < app->settings.packs.paths.count; i++) {
+        NcStr path = app->settings.packs.paths.items[i], real = nc_os_real_path(&app->arena, path);
+        bool is_named = false;
+        for (size_t k = 0; k < named; k++)
+            is_named |= real.size && nc_str_equal(real, nc_os_real_path(&app->arena, app->packs.items[k]));
+        if (!is_named)
+            NC_ARRAY_PUSH(&app->packs, path);
+    }
+}
+
+static NcResult mount_packs(NcApp *app, const NcAppOptions *options) {
+    list_packs(app, options);
+    if (app->packs.count == 0) {
+        nc_diag_error(&app->diag, NC_CODE_USAGE, (NcLocation){0}, "there is no pack to play");
+        nc_diag_hint(&app->diag, "name one, such as build/game.ncpak, or set packs.paths in config.ini");
+        return refuse(app);
+    }
+    if (options->watch && !nc_pack_watch_start(&app->pack_watch, &app->packs, &app->diag))
+        return refuse(app);
+    app->assets = nc_assets_create(&(NcAssetsOptions){.log = app->log, .reloadable = options->watch});
+    for (size_t i = 0; i < app->packs.count; i++) {
+        NcResult result = nc_assets_mount(app->assets, app->packs.items[i].data);
+        if (result != NC_OK)
+            return nc_app_note_result(app, result == NC_ERROR_NOT_FOUND ? NC_ERROR_IO : result);
+    }
+    return NC_OK;
+}
+
+static NcResult open_input(NcApp *app, const NcAppOptions *options) {
+    app->is_repeatable = options->replay || options->record;
+    app->record_path = nc_str_copy(&app->arena, nc_str(options->record));
+    if (!options->replay)
+        return NC_OK;
+    NcArena scratch = {0};
+    NcBytes file;
+    bool found = nc_os_read_file(&scratch, nc_str(options->replay), NC_LIMIT_REPLAY_BYTES, &file, &app->diag);
+    bool ok = found && nc_replay_parse(&app->replay, nc_str(options->replay), file, &app->diag);
+    nc_arena_free(&scratch);
+    return ok ? NC_OK : found ? nc_app_report(app) : refuse(app);
+}
+
+static NcStr save_folder(NcApp *app) {
+    if (app->settings.game.save_folder.size)
+        return app->settings.game.save_folder;
+    NcStr name = nc_str_copy(&app->arena, nc_assets_project(app->assets));
+    for (size_t i = 0; i < name.size; i++) {
+        if (name.data[i] == '/' || name.data[i] == '\0' || (i == 0 && name.data[i] == '.'))
+            ((char *)name.data)[i] = '_';
+    }
+    return nc_path_join(&app->arena, nc_os_user_folder(&app->arena, NC_USER_DATA), name.size ? name : NC_STR("game"));
+}
+
+static NcResult create_systems(NcApp *app, const NcAppOptions *options) {
+    const NcSettings *settings = &app->settings;
+    app->world = nc_world_create(app->assets);
+    app->host = (NcScriptHost){
+        .world = app->world,
+        .input = &app->input,
+        .save_folder = save_folder(app),
+        .time_limit = settings->scripts.time_limit,
+        .memory_limit = (size_t)settings->scripts.memory_limit << 20,
+        .seed = settings->game.seed,
+        .screen = {(float)settings->window.width, (float)settings->window.height},
+    };
+    app->scripts = nc_scripts_create(&app->host);
+    (void)options;
+    NcResult result = app->game.setup ? app->game.setup(app->game.user, app) : NC_OK;
+    app->is_set_up = result == NC_OK;
+    return nc_app_note_result(app, result);
+}
+
+static void hint_scene(void *diag, NcStr name) {
+    nc_diag_hint(diag, "--scene %.*s", NC_STR_ARG(name));
+}
+
+typedef struct {
+    NcStr wanted, found;
+    size_t matches;
+} SceneSearch;
+
+static void match_scene(void *context, NcStr name) {
+    SceneSearch *search = context;
+    NcStr file = nc_path_name(name);
+    if (nc_str_equal(file, search->wanted) || nc_str_equal(nc_path_stem(nc_path_stem(file)), search->wanted)) {
+        search->found = name;
+        search->matches++;
+    }
+}
+
+/* A scene may be named by its path, or by its file's name where no other has that: "menu" for scenes/menu.scene.json. */
+static NcResult load_first_scene(NcApp *app, const NcAppOptions *options) {
+    NcStr name = options->scene ? nc_str(options->scene) : app->settings.game.scene;
+    name = name.size ? nc_path_clean(&app->arena, name) : nc_str(nc_assets_start_scene(app->assets));
+    SceneSearch search = {.wanted = name};
+    if (!nc_asset_exists(app->assets, nc_asset_intern(app->assets, name, NC_ASSET_SCENE))) {
+        nc_assets_list(app->assets, NC_ASSET_SCENE, match_scene, &search);
+        if (search.matches != 1) {
+            NcLocation pack = nc_location_file(NC_ARRAY_LAST(&app->packs));
+            if (name.size)
+                nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "there is no single scene named '%s'", name.data);
+            else
+                nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "the pack names no start scene");
+            nc_assets_list(app->assets, NC_ASSET_SCENE, hint_scene, &app->diag);
+            return nc_app_report(app);
+        }
+        name = nc_str_copy(&app->arena, search.found);
+    }
+    NcResult result = nc_scene_change(app->world, name.data);
+    result = result == NC_OK ? nc_scene_apply(app->world) : result;
+    app->load_ns = nc_os_clock_ns() - app->started_ns;
+    return nc_app_note_result(app, result);
+}
+
+NcResult nc_app_open(const NcAppOptions *options, NcApp **opened) {
+    static NcResult (*const steps[])(NcApp *, const NcAppOptions *) = {
+        read_settings, open_input, mount_packs, create_systems, load_first_scene, nc_app_open_picture,
+    };
+    NcApp *app = *opened = nc_alloc(1, sizeof *app);
+    *app = (NcApp){.log = options->log, .settings = nc_settings_default(), .game = options->game, .started_ns = nc_os_clock_ns()};
+    NcResult result = NC_OK;
+    for (size_t i = 0; i < NC_COUNT_OF(steps) && result == NC_OK; i++)
+        result = steps[i](app, options);
+    if (result != NC_OK)
+        app->record_path.size = 0;
+    return result;
+}
+
+NcResult nc_app_create(const NcAppOptions *options, NcApp **app) {
+    NcResult result = nc_app_open(options, app);
+    if (result != NC_OK) {
+        nc_app_destroy(*app);
+        *app = NULL;
+    }
+    return result;
+}
+
+int nc_app_destroy(NcApp *app) {
+    if (!app)
+        return NC_EXIT_OK;
+    if (app->is_set_up && app->game.finish)
+        app->game.finish(app->game.user, app);
+    if (app->record_path.size && !nc_os_write_file(app->record_path, nc_buffer_bytes(&app->recording), &app->diag))
+        nc_app_report(app);
+    size_t faults = app->scripts ? nc_scripts_error_count(app->scripts) : 0;
+    faults += app->renderer ? nc_renderer_destroy(app->renderer) : 0;
+    int status = app->host.quit_status ? app->host.quit_status : NC_MAX(app->failure_status, faults > 0);
+
+    nc_window_destroy(app->window);
+    nc_scripts_destroy(app->scripts);
+    if (app->world)
+        nc_world_destroy(app->world);
+    if (app->assets)
+        nc_assets_destroy(app->assets);
+    nc_pack_watch_stop(&app->pack_watch);
+    nc_replay_free(&app->replay);
+    nc_buffer_free(&app->recording);
+    NC_ARRAY_FREE(&app->events);
+    NC_ARRAY_FREE(&app->packs);
+    NC_ARRAY_FREE(&app->click_handlers);
+    NC_ARRAY_FREE(&app->frame_ms);
+    nc_settings_free(&app->settings);
+    nc_diag_free(&app->diag);
+    nc_arena_free(&app->arena);
+    free(app);
+    return status;
+}
+
+NcWorld *nc_app_world(const NcApp *app) {
+    return app->world;
+}
+
+const NcInput *nc_app_input(const NcApp *app) {
+    return &app->input;
+}
+
+struct NcPhysics *nc_app_physics(const NcApp *app) {
+    return app->host.physics;
+}
+
+struct NcAudio *nc_app_audio(const NcApp *app) {
+    return app->host.audio;
+}
+
+uint64_t nc_app_frame_count(const NcApp *app) {
+    return app->host.frame;
+}
+
+double nc_app_time(const NcApp *app) {
+    return app->host.time;
+}
+
+NcVec2 nc_app_size(const NcApp *app) {
+    return app->host.screen;
+}
+
+bool nc_app_pointer_over_ui(const NcApp *app) {
+    return app->host.pointer_over_ui;
+}
+
+void nc_app_on_click(NcApp *app, const char *name, void (*callback)(void *user, NcApp *app, NcEntity button), void *user) {
+    NC_ARRAY_PUSH(&app->click_handlers, (NcClickHandler){nc_str_copy(&app->arena, nc_str(name)), callback, user});
+}
+
+void nc_app_quit(NcApp *app, int status) {
+    nc_script_host_quit(&app->host, status);
+}

@@ -1,0 +1,77 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "app/fly_camera.h"
+#include "app/pack_watch.h"
+#include "platform/replay.h"
+#include "platform/settings.h"
+#include "platform/window.h"
+#include "render/renderer.h"
+#include "script/scripts.h"
+
+#include <nckit/app.h>
+
+#define NC_FRAME_SECONDS (1.0 / 60)
+
+typedef struct {
+    NcStr name;
+    void (*callback)(void *user, NcApp *app, NcEntity button);
+    void *user;
+} NcClickHandler;
+
+struct NcApp {
+    NcArena arena;
+    NcLog log;
+    NcDiag diag; /* logged by nc_app_report */
+    NcSettings settings;
+    NcGame game;
+    bool is_set_up;
+    int failure_status;
+
+    NcAssets *assets;
+    NcWorld *world;
+    NcPackWatch pack_watch;
+    NcScriptHost host; /* also the clock, the picture's size and the request to quit */
+    NcScripts *scripts;
+    double unstepped_seconds;
+    NC_ARRAY(NcClickHandler) click_handlers;
+
+    NcWindow *window;
+    NcInput input;
+    NcEventArray events;
+    NcReplay replay;
+    NcStr record_path;
+    NcBuffer recording;
+    bool is_repeatable; /* input is replayed or recorded, so every frame must last the same */
+
+    NcRenderer *renderer;
+    NcFlyCamera fly_camera;
+    bool picture_is_current;
+
+    int64_t started_ns, load_ns, first_frame_ns;
+    double recent_frame_ms;
+    bool keeps_frame_times;
+    NC_ARRAY(float) frame_ms;
+};
+
+/* As nc_app_create, but always gives an app, whose status says how it failed. */
+NC_MUST_USE NcResult nc_app_open(const NcAppOptions *options, NcApp **app);
+
+/* Logs and empties `app->diag`. Its errors count towards the exit status. */
+NcResult nc_app_report(NcApp *app);
+
+/* The same for a result whose message was logged already. Returns `result`. */
+NcResult nc_app_note_result(NcApp *app, NcResult result);
+
+/* picture.c */
+
+NC_MUST_USE NcResult nc_app_open_picture(NcApp *app, const NcAppOptions *options);
+
+/* Gathers the frame's 2D drawing and, where there is a renderer, draws. */
+void nc_app_draw(NcApp *app, double seconds);
+
+/* stats.c */
+
+void nc_app_time_frame(NcApp *app, int64_t began_ns);
+void nc_app_put_stats(NcApp *app, NcBuffer *out);
+void nc_app_draw_stats(NcApp *app);

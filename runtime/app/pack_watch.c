@@ -1,0 +1,58 @@
+#include "app/pack_watch.h"
+
+#include "base/hash.h"
+#include "base/os_file.h"
+#include "base/os_process.h"
+#include "base/path.h"
+
+/* Events are lost where a pack's folder is removed and made again, or lies on another machine. */
+enum { LOOK_ANYWAY_NS = 500000000 };
+
+/* Zero while any pack is missing. */
+static uint64_t stamp_packs(const NcStrArray *packs) {
+    uint64_t stamp = 1;
+    for (size_t i = 0; i < packs->count; i++) {
+        NcFileInfo info = nc_os_file_info(packs->items[i]);
+        if (info.type == NC_FILE_MISSING)
+            return 0;
+        uint64_t facts[] = {info.size, info.inode, (uint64_t)info.modified_ns, (uint64_t)info.changed_ns};
+        stamp = nc_hash64_seeded(facts, sizeof facts, stamp);
+    }
+    return stamp;
+}
+
+static void watch_folders(NcPackWatch *watch) {
+    for (size_t i = 0; i < watch->packs->count; i++)
+        nc_os_watcher_add(watch->watcher, nc_path_folder(watch->packs->items[i]), NULL);
+    watch->last_look_ns = nc_os_clock_ns();
+}
+
+bool nc_pack_watch_start(NcPackWatch *watch, const NcStrArray *packs, NcDiag *diag) {
+    *watch = (NcPackWatch){nc_os_watcher_create(diag), packs, stamp_packs(packs), 0};
+    if (watch->watcher)
+        watch_folders(watch);
+    return watch->watcher != NULL;
+}
+
+void nc_pack_watch_stop(NcPackWatch *watch) {
+    nc_os_watcher_destroy(watch->watcher);
+    *watch = (NcPackWatch){0};
+}
+
+bool nc_pack_watch_poll(NcPackWatch *watch) {
+    if (!watch->watcher)
+        return false;
+    NcArena arena = {0};
+    NcStrArray changed = {0};
+    bool heard = nc_os_watcher_wait(watch->watcher, 0, &arena, &changed);
+    NC_ARRAY_FREE(&changed);
+    nc_arena_free(&arena);
+    if (!heard && nc_os_clock_ns() - watch->last_look_ns < LOOK_ANYWAY_NS)
+        return false;
+    watch_folders(watch);
+    uint64_t stamp = stamp_packs(watch->packs);
+    if (stamp == 0 || stamp == watch->stamp)
+        return false;
+    watch->stamp = stamp;
+    return true;
+}

@@ -1,0 +1,19 @@
+/* Notices when a mounted pack is replaced or rewritten. A zeroed one never does. */
+#pragma once
+
+
+#include "base/os_watch.h"
+
+typedef struct {
+    NcWatcher *watcher;
+    const NcStrArray *packs;
+    uint64_t stamp;
+    int64_t last_look_ns;
+} NcPackWatch;
+
+/* Start before mounting, so that no change is missed. `packs` must outlive the watch. */
+NC_MUST_USE bool nc_pack_watch_start(NcPackWatch *watch, const NcStrArray *packs, NcDiag *diag);
+void nc_pack_watch_stop(NcPackWatch *watch);
+
+/* Whether any has changed since the last call. Never waits. */
+bool nc_pack_watch_poll(NcPackWatch *watch);

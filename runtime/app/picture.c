@@ -1,0 +1,111 @@
+/* The window, the renderer, and what each frame gives them. */
+#include "app/app.h"
+
+#include "base/os_file.h"
+#include "base/os_process.h"
+#include "base/path.h"
+#include "base/png.h"
+
+static bool open_window(NcApp *app) {
+    const NcSettings *settings = &app->settings;
+    NcStr title = settings->window.title.size ? settings->window.title : nc_assets_project(app->assets);
+    NcWindowOptions options = {
+        .title = title.size ? nc_str_copy(&app->arena, title).data : "ncplay",
+        .width = (uint32_t)settings->window.width,
+        .height = (uint32_t)settings->window.height,
+        .fullscreen = settings->window.fullscreen,
+        .resizable = settings->window.resizable,
+    };
+    app->window = nc_window_create(&options, &app->diag);
+    app->window_size = app->window ? app->host.screen : (NcVec2){0};
+    return app->window != NULL;
+}
+
+NcResult nc_app_open_picture(NcApp *app, const NcAppOptions *options) {
+    if (options->display == NC_DISPLAY_NONE)
+        return NC_OK;
+    if (options->display == NC_DISPLAY_WINDOW && !open_window(app))
+        return nc_app_report(app);
+    const NcSettings *settings = &app->settings;
+    NcRendererOptions wanted = {
+        .msaa = (uint32_t)settings->graphics.msaa,
+        .shadow_size = settings->graphics.shadows ? (uint32_t)settings->graphics.shadow_size : 0,
+        .shadow_distance = (float)settings->graphics.shadow_distance,
+        .lod_error = (float)settings->graphics.lod_error,
+        .vsync = settings->graphics.vsync,
+        .validate = options->validate,
+        .force_staging = settings->graphics.force_staging,
+        .device = settings->graphics.device,
+    };
+    if (app->window)
+        wanted.window = (NcRenderWindow){app->window, nc_window_vulkan_extensions, nc_window_create_surface};
+    if (settings->graphics.pipeline_cache)
+        wanted.pipeline_cache = nc_path_join(&app->arena, nc_os_user_folder(&app->arena, NC_USER_CACHE), NC_STR("pipelines"));
+    app->renderer = nc_renderer_create(&wanted, &app->diag);
+    return nc_app_report(app);
+}
+
+/* A renderer that has failed can only be destroyed. */
+static bool check_renderer(NcApp *app, bool ok) {
+    if (!ok) {
+        app->renderer_failed = true;
+        nc_app_quit(app, 0);
+    }
+    return ok;
+}
+
+static bool steer_camera(NcApp *app, double seconds) {
+    if (!nc_entity_is_null(nc_world_active_camera(app->world)))
+        return false;
+    const NcInput at_rest = {0};
+    nc_fly_camera_update(&app->fly_camera, app->renderer, app->host.screen.x / app->host.screen.y,
+                         app->host.pointer_over_ui ? &at_rest : &app->input, (float)seconds);
+    return true;
+}
+
+static bool render(NcApp *app, double seconds, bool wanted) {
+    if (!check_renderer(app, nc_renderer_update(app->renderer, app->world, &app->diag)))
+        return false;
+    bool flies = steer_camera(app, seconds);
+    NcVec2 size = app->window ? app->window_size : app->host.screen;
+    app->picture_is_current = wanted;
+    if (!wanted)
+        return true;
+    NcRenderFrame frame = {
+        .width = (uint32_t)size.x,
+        .height = (uint32_t)size.y,
+        .camera = flies ? &app->fly_camera.view : NULL,
+        .flat = app->flat,
+        .show_colliders = app->settings.graphics.show_colliders,
+        .show_bounds = app->settings.graphics.show_bounds,
+    };
+    return check_renderer(app, nc_renderer_draw(app->renderer, &frame, &app->diag));
+}
+
+void nc_app_draw(NcApp *app, double seconds) {
+    nc_app_draw_flat(app);
+    if (!app->renderer || !render(app, seconds, app->window || app->settings.graphics.every_frame))
+        return;
+    if (app->host.frame == 0 && app->keeps_frame_times)
+        check_renderer(app, nc_renderer_finish(app->renderer, &app->diag));
+}
+
+NcResult nc_app_screenshot(NcApp *app, const char *path) {
+    if (!app->renderer || app->renderer_failed) {
+        nc_log(&app->log, NC_LOG_ERROR, "there is no picture to write to %s", path);
+        return nc_app_note_result(app, NC_ERROR_INVALID);
+    }
+    if (app->host.frame == 0)
+        nc_app_draw_flat(app);
+    NcArena arena = {0};
+    NcBuffer png = {0};
+    NcRenderPicture picture;
+    if ((app->picture_is_current || render(app, 0, true)) && nc_renderer_read(app->renderer, &arena, &picture, &app->diag)) {
+        nc_png_write(&png, picture.rgba, picture.width, picture.height, 4);
+        if (nc_os_write_file(nc_str(path), nc_buffer_bytes(&png), &app->diag))
+            nc_log(&app->log, NC_LOG_DEBUG, "wrote %s", path);
+    }
+    nc_buffer_free(&png);
+    nc_arena_free(&arena);
+    return nc_app_report(app);
+}
