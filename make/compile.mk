@@ -55,7 +55,7 @@ $(GEN)/%.inc: %
 	$(call say,EMBED,$<) od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
 $(GEN)/generate: $(call objects,tools/gen) $(SCHEMA_OBJECTS)
-	$(call say,LINK,$@) $(LINK) -lxxhash -lutf8proc -lm -pthread
+	$(call say,LINK,$@) $(LINK) $(FORMAT_LIBS)
 
 # The header keeps its time while its text stays, so that relinking the generator recompiles nothing.
 $(GEN)/components.txt: $(GEN)/generate

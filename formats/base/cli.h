@@ -40,6 +40,7 @@ typedef struct {
     const char *name, *summary;
     const NcCommand *const *commands; /* ends with NULL */
     const NcOption *options;          /* taken by every command, or NULL */
+    const void *context;              /* for the commands' own use */
 } NcProgram;
 
 typedef struct {

@@ -13,6 +13,10 @@ void nc_os_sleep_ns(int64_t duration);
 unsigned nc_os_core_count(void);
 NcStr nc_os_program_path(NcArena *arena);
 
+/* Where nckit keeps this user's saves, or what it can make again, by the XDG rules. It may not exist yet. */
+typedef enum { NC_USER_DATA, NC_USER_CACHE } NcUserFolder;
+NcStr nc_os_user_folder(NcArena *arena, NcUserFolder folder);
+
 bool nc_os_is_terminal(FILE *stream);
 
 /* A terminal, with NO_COLOR unset. */

@@ -209,6 +209,7 @@ int nc_app_destroy(NcApp *app) {
     NC_ARRAY_FREE(&app->packs);
     NC_ARRAY_FREE(&app->click_handlers);
     NC_ARRAY_FREE(&app->frame_ms);
+    NC_ARRAY_FREE(&app->cpu_ms);
     nc_settings_free(&app->settings);
     nc_diag_free(&app->diag);
     nc_arena_free(&app->arena);

@@ -19,6 +19,8 @@ typedef struct {
     void *user;
 } NcClickHandler;
 
+typedef NC_ARRAY(double) NcTimeArray;
+
 struct NcApp {
     NcArena arena;
     NcLog log;
@@ -28,6 +30,7 @@ struct NcApp {
     bool is_set_up;
     int failure_status;
 
+    NcStrArray packs;
     NcAssets *assets;
     NcWorld *world;
     NcPackWatch pack_watch;
@@ -37,6 +40,7 @@ struct NcApp {
     NC_ARRAY(NcClickHandler) click_handlers;
 
     NcWindow *window;
+    NcVec2 window_size; /* zero with no window, or a minimised one */
     NcInput input;
     NcEventArray events;
     NcReplay replay;
@@ -46,12 +50,13 @@ struct NcApp {
 
     NcRenderer *renderer;
     NcFlyCamera fly_camera;
-    bool picture_is_current;
+    const struct NcDrawList *flat;
+    bool picture_is_current, renderer_failed;
 
     int64_t started_ns, load_ns, first_frame_ns;
     double recent_frame_ms;
     bool keeps_frame_times;
-    NC_ARRAY(float) frame_ms;
+    NcTimeArray frame_ms, cpu_ms;
 };
 
 /* As nc_app_create, but always gives an app, whose status says how it failed. */
@@ -62,6 +67,15 @@ NcResult nc_app_report(NcApp *app);
 
 /* The same for a result whose message was logged already. Returns `result`. */
 NcResult nc_app_note_result(NcApp *app, NcResult result);
+
+/* systems.c */
+
+void nc_app_update_ui(NcApp *app);
+void nc_app_step_physics(NcApp *app, double seconds);
+void nc_app_update_audio(NcApp *app, double seconds);
+
+/* Fills `app->flat`: the UI, then the game's and the scripts' drawing, then the overlay. */
+void nc_app_draw_flat(NcApp *app);
 
 /* picture.c */
 

@@ -32,6 +32,7 @@ static const struct Setting {
     SETTING(graphics.lod_error, REAL, "1", 0.001, 1000),
     SETTING(graphics.device, TEXT, .initial = ""),
     SETTING(graphics.pipeline_cache, BOOLEAN, .initial = "true"),
+    SETTING(graphics.every_frame, BOOLEAN, .initial = "true"),
     SETTING(graphics.force_staging, BOOLEAN, .initial = "false"),
     SETTING(graphics.show_colliders, BOOLEAN, .initial = "false"),
     SETTING(graphics.show_bounds, BOOLEAN, .initial = "false"),

@@ -12,7 +12,7 @@ typedef struct {
         bool fullscreen, resizable;
     } window;
     struct {
-        bool vsync, shadows, force_staging, pipeline_cache, show_colliders, show_bounds, show_stats;
+        bool vsync, every_frame, shadows, force_staging, pipeline_cache, show_colliders, show_bounds, show_stats;
         int64_t msaa, shadow_size;
         double shadow_distance, lod_error;
         NcStr device;

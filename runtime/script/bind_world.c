@@ -147,10 +147,7 @@ static int frame_number(lua_State *lua) {
 static int quit(lua_State *lua) {
     lua_Integer status = luaL_optinteger(lua, 1, 0);
     luaL_argcheck(lua, status >= 0 && status <= UINT8_MAX, 1, "a status is from 0 to 255");
-    NcScriptHost *host = nc_scripts_of(lua)->host;
-    if (!host->quit)
-        host->quit_status = (int)status;
-    host->quit = true;
+    nc_script_host_quit(nc_scripts_of(lua)->host, (int)status);
     return 0;
 }
 

@@ -31,6 +31,12 @@ typedef struct {
     int quit_status;
 } NcScriptHost;
 
+/* The first request's status stays. */
+static inline void nc_script_host_quit(NcScriptHost *host, int status) {
+    host->quit_status = host->quit ? host->quit_status : status;
+    host->quit = true;
+}
+
 /* Borrows `host`. Lua itself starts with the first script. Destroy it just before its world. */
 NcScripts *nc_scripts_create(NcScriptHost *host);
 void nc_scripts_destroy(NcScripts *scripts);

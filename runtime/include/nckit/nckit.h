@@ -2,10 +2,12 @@
 #ifndef NCKIT_NCKIT_H
 #define NCKIT_NCKIT_H
 
+#include <nckit/app.h>
 #include <nckit/assets.h>
 #include <nckit/audio.h>
 #include <nckit/components.h>
 #include <nckit/draw.h>
+#include <nckit/input.h>
 #include <nckit/log.h>
 #include <nckit/physics.h>
 #include <nckit/types.h>
