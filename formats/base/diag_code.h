@@ -51,6 +51,7 @@
     /* Graphics */ \
     X(GRAPHICS, "graphics", "Vulkan is missing or failed.") \
     /* The player and scripts */ \
+    X(PLAYER, "player", "Something happened while the game ran.") \
     X(SCRIPT, "script", "A script cannot be loaded, or failed.")
 /* clang-format on */
 

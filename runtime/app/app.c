@@ -103,10 +103,14 @@ static NcStr save_folder(NcApp *app) {
 
 static NcResult create_systems(NcApp *app, const NcAppOptions *options) {
     const NcSettings *settings = &app->settings;
+    bool audible = options->display == NC_DISPLAY_WINDOW && settings->audio.enabled;
     app->world = nc_world_create(app->assets);
     app->host = (NcScriptHost){
         .world = app->world,
         .input = &app->input,
+        .draw = nc_draw_create(app->assets),
+        .ui = nc_ui_create(app->world),
+        .audio = nc_audio_create(app->world, audible ? NC_AUDIO_DEVICE : NC_AUDIO_SILENT),
         .save_folder = save_folder(app),
         .time_limit = settings->scripts.time_limit,
         .memory_limit = (size_t)settings->scripts.memory_limit << 20,
@@ -114,7 +118,8 @@ static NcResult create_systems(NcApp *app, const NcAppOptions *options) {
         .screen = {(float)settings->window.width, (float)settings->window.height},
     };
     app->scripts = nc_scripts_create(&app->host);
-    (void)options;
+    nc_audio_set_output_volume(app->host.audio, (float)settings->audio.volume);
+    nc_draw_begin(app->host.draw, (uint32_t)settings->window.width, (uint32_t)settings->window.height);
     NcResult result = app->game.setup ? app->game.setup(app->game.user, app) : NC_OK;
     app->is_set_up = result == NC_OK;
     return nc_app_note_result(app, result);
@@ -198,6 +203,9 @@ int nc_app_destroy(NcApp *app) {
 
     nc_window_destroy(app->window);
     nc_scripts_destroy(app->scripts);
+    nc_audio_destroy(app->host.audio);
+    nc_ui_destroy(app->host.ui);
+    nc_draw_destroy(app->host.draw);
     if (app->world)
         nc_world_destroy(app->world);
     if (app->assets)
@@ -245,8 +253,8 @@ NcVec2 nc_app_size(const NcApp *app) {
     return app->host.screen;
 }
 
-bool nc_app_pointer_over_ui(const NcApp *app) {
-    return app->host.pointer_over_ui;
+struct NcUi *nc_app_ui(const NcApp *app) {
+    return app->host.ui;
 }
 
 void nc_app_on_click(NcApp *app, const char *name, void (*callback)(void *user, NcApp *app, NcEntity button), void *user) {

@@ -3,6 +3,9 @@
 
 #include "app/fly_camera.h"
 #include "app/pack_watch.h"
+#include "audio/audio.h"
+#include "draw/draw.h"
+#include "draw/ui.h"
 #include "platform/replay.h"
 #include "platform/settings.h"
 #include "platform/window.h"
@@ -72,9 +75,8 @@ NcResult nc_app_note_result(NcApp *app, NcResult result);
 
 void nc_app_update_ui(NcApp *app);
 void nc_app_step_physics(NcApp *app, double seconds);
-void nc_app_update_audio(NcApp *app, double seconds);
 
-/* Fills `app->flat`: the UI, then the game's and the scripts' drawing, then the overlay. */
+/* Fills `app->flat`: the game's and the scripts' drawing, then the UI, then the overlay. */
 void nc_app_draw_flat(NcApp *app);
 
 /* picture.c */

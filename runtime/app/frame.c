@@ -69,9 +69,12 @@ bool nc_app_frame(NcApp *app, double seconds) {
     int64_t began = nc_os_clock_ns();
     seconds = seconds > 0 ? NC_MIN(seconds, app->settings.time.max_frame) : 0;
     reload_if_replaced(app);
-    if (nc_scene_is_pending(app->world))
+    if (nc_scene_is_pending(app->world)) {
+        nc_audio_stop_loops(app->host.audio);
         nc_app_note_result(app, nc_scene_apply(app->world));
+    }
     take_input(app);
+    nc_draw_begin(app->host.draw, (uint32_t)app->host.screen.x, (uint32_t)app->host.screen.y);
 
     nc_scripts_start(app->scripts);
     nc_app_update_ui(app);
@@ -81,7 +84,7 @@ bool nc_app_frame(NcApp *app, double seconds) {
     nc_scripts_run(app->scripts, NC_CALLBACK_UPDATE, seconds);
     nc_app_note_result(app, nc_world_merge(app->world));
 
-    nc_app_update_audio(app, seconds);
+    nc_audio_update(app->host.audio, (float)seconds);
     nc_app_draw(app, seconds);
     nc_app_report(app);
     app->host.frame++;

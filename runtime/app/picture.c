@@ -59,7 +59,7 @@ static bool steer_camera(NcApp *app, double seconds) {
         return false;
     const NcInput at_rest = {0};
     nc_fly_camera_update(&app->fly_camera, app->renderer, app->host.screen.x / app->host.screen.y,
-                         app->host.pointer_over_ui ? &at_rest : &app->input, (float)seconds);
+                         nc_ui_has_pointer(app->host.ui) ? &at_rest : &app->input, (float)seconds);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "app/app.h"
 
 #include "base/json_writer.h"
+#include "base/number.h"
 #include "base/os_process.h"
 
 void nc_app_time_frame(NcApp *app, int64_t began_ns) {
@@ -55,4 +56,21 @@ void nc_app_put_stats(NcApp *app, NcBuffer *out) {
     nc_json_write_int(&json, "device_bytes", (int64_t)drawn.device_bytes);
     nc_json_write_text(&json, "device", drawn.device_name);
     nc_json_end_object(&json);
+}
+
+void nc_app_draw_stats(NcApp *app) {
+    enum { MARGIN = 8, IN_FRONT = 1000000 };
+    NcRenderStats drawn = nc_renderer_stats(app->renderer);
+    NcBuffer text = {0};
+    nc_buffer_format(&text, "%.1f ms a frame\n%u entities\n%u instances, %u lights\n%u draw calls\n%llu triangles\n",
+                     app->recent_frame_ms, nc_entity_count(app->world), drawn.instances, drawn.lights, drawn.draw_calls,
+                     (unsigned long long)drawn.triangles);
+    nc_number_put_size(&text, drawn.device_bytes);
+    nc_buffer_put_text(&text, " on the device");
+    nc_draw_reset(app->host.draw);
+    NcDrawStyle *style = nc_draw_style(app->host.draw);
+    style->text_size = 14;
+    style->background_color = (NcColor){0, 0, 0, 0.8f};
+    nc_draw_text(app->host.draw, nc_buffer_str(&text).data, (NcVec2){MARGIN, MARGIN}, 0, IN_FRONT);
+    nc_buffer_free(&text);
 }

@@ -36,12 +36,28 @@ NcResult nc_report_result(const NcDiag *diag) {
     return NC_OK;
 }
 
+static void collect_text(void *diag, NcLogLevel level, const char *text) {
+    NcStr message = nc_str(text);
+    if (level >= NC_LOG_WARNING && nc_str_find(message, NC_STR(": ")) != NC_NOT_FOUND)
+        message = nc_str_from(message, nc_str_find(message, NC_STR(": ")) + 2);
+    NcSeverity severity = level == NC_LOG_ERROR ? NC_SEVERITY_ERROR : level == NC_LOG_WARNING ? NC_SEVERITY_WARNING : NC_SEVERITY_NOTE;
+    nc_diag_add(diag, &(NcMessage){.severity = severity, .code = NC_CODE_PLAYER, .text = message});
+}
+
+NcLog nc_report_into(NcDiag *diag) {
+    return (NcLog){.write = collect_text, .user = diag};
+}
+
 NcResult nc_report(const NcLog *log, NcDiag *diag) {
     static const NcLogLevel levels[] = {
         [NC_SEVERITY_NOTE] = NC_LOG_INFO, [NC_SEVERITY_WARNING] = NC_LOG_WARNING, [NC_SEVERITY_ERROR] = NC_LOG_ERROR};
     NcBuffer text = {0};
     for (size_t i = 0; i < diag->messages.count; i++) {
         const NcMessage *message = &diag->messages.items[i];
+        if (log && log->write == collect_text) {
+            nc_diag_add(log->user, message);
+            continue;
+        }
         text.size = 0;
         nc_diag_print_message(&text, message, (NcDiagStyle){0});
         text.size--; /* the log adds the last line end */

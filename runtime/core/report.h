@@ -17,3 +17,6 @@ NcResult nc_report_result(const NcDiag *diag);
 
 /* Logs every message, empties `diag`, and returns its result. */
 NcResult nc_report(const NcLog *log, NcDiag *diag);
+
+/* A log that keeps messages whole in `diag`, for a caller that prints them in another format. */
+NcLog nc_report_into(NcDiag *diag);

@@ -10,12 +10,9 @@ void nc_lua_open_bindings(lua_State *lua);
 void nc_lua_open_saves(lua_State *lua);
 void nc_lua_open_input(lua_State *lua);
 void nc_lua_open_draw(lua_State *lua);
+void nc_lua_open_screen(lua_State *lua);
 void nc_lua_open_physics(lua_State *lua);
 void nc_lua_open_audio(lua_State *lua);
-
-/* Around each script's `draw`, so that one script's settings never reach the next. */
-void nc_lua_begin_drawing(NcScripts *scripts);
-void nc_lua_end_drawing(NcScripts *scripts);
 
 static inline NcWorld *nc_lua_world(lua_State *lua) {
     return nc_scripts_of(lua)->world;

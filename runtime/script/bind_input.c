@@ -60,15 +60,10 @@ static int scroll(lua_State *lua) {
     return return_vec2(lua, nc_input_scroll(input_of(lua)));
 }
 
-static int over_ui(lua_State *lua) {
-    lua_pushboolean(lua, nc_scripts_of(lua)->host->pointer_over_ui);
-    return 1;
-}
-
 void nc_lua_open_input(lua_State *lua) {
     static const luaL_Reg functions[] = {
         {"down", down},   {"pressed", pressed},         {"released", released}, {"axis", axis},
-        {"mouse", mouse}, {"mouse_delta", mouse_delta}, {"scroll", scroll},     {"over_ui", over_ui},
+        {"mouse", mouse}, {"mouse_delta", mouse_delta}, {"scroll", scroll},
         {NULL, NULL},
     };
     luaL_newlib(lua, functions);

@@ -1,6 +1,7 @@
 #include "script/state.h"
 
 #include "core/report.h"
+#include "draw/draw.h"
 #include "script/bind.h"
 
 #include <stdio.h>
@@ -197,22 +198,19 @@ void nc_scripts_start(NcScripts *scripts) {
 }
 
 void nc_scripts_run(NcScripts *scripts, NcCallback callback, double seconds) {
-    scripts->drawing = callback == NC_CALLBACK_DRAW;
     for (size_t i = 0; i < scripts->order.count; i++) {
         const NcScriptInstance *instance = nc_script_instance(scripts, scripts->order.items[i]);
         if (!instance || instance->file->references[callback] == LUA_REFNIL ||
             !nc_entity_is_alive(scripts->world, instance->entity) || !push_callback(scripts, instance, callback))
             continue;
-        if (scripts->drawing) {
-            nc_lua_begin_drawing(scripts);
+        if (callback == NC_CALLBACK_DRAW) {
+            nc_draw_reset(scripts->host->draw);
             call(scripts, instance, 1, 0);
-            nc_lua_end_drawing(scripts);
         } else {
             lua_pushnumber(scripts->sandbox->lua, seconds);
             call(scripts, instance, 2, 0);
         }
     }
-    scripts->drawing = false;
     report(scripts);
 }
 

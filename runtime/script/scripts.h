@@ -14,6 +14,7 @@ typedef struct {
     NcWorld *world;
     const NcInput *input;
     struct NcDraw *draw;
+    struct NcUi *ui;
     struct NcPhysics *physics;
     struct NcAudio *audio;
     NcStr save_folder;
@@ -24,7 +25,6 @@ typedef struct {
     uint64_t frame;
     double time;
     NcVec2 screen;
-    bool pointer_over_ui;
 
     /* Set by nc.quit. */
     bool quit;

@@ -46,7 +46,6 @@ struct NcScripts {
     bool order_is_stale, has_unstarted;
 
     NcBuffer save_bytes;
-    bool drawing;
     int entity_objects, entity_metatable, place_metatable; /* registry references */
 };
 

@@ -14,6 +14,7 @@ typedef struct NcApp NcApp;
 struct NcAudio;
 struct NcDraw;
 struct NcPhysics;
+struct NcUi;
 
 /* A game's own code. Any may be NULL. Each runs just before the scripts' function of the same name. */
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
     /* After each step of the physics, whose events can then be read. */
     void (*after_step)(void *user, NcApp *app);
 
-    /* After the merge, over the UI. */
+    /* After the merge. What it draws at z = 0 lies under the UI. */
     void (*draw)(void *user, const NcWorld *world, struct NcDraw *draw);
 
     /* After a hot reload, which may have changed the layout of a project's components. */
@@ -49,6 +50,7 @@ NcWorld *nc_app_world(const NcApp *app);
 const NcInput *nc_app_input(const NcApp *app);
 struct NcPhysics *nc_app_physics(const NcApp *app);
 struct NcAudio *nc_app_audio(const NcApp *app);
+struct NcUi *nc_app_ui(const NcApp *app);
 
 /* Frames finished so far, and the seconds of game time that they took. */
 uint64_t nc_app_frame_count(const NcApp *app);
@@ -56,8 +58,6 @@ double nc_app_time(const NcApp *app);
 
 /* The picture's size in pixels. */
 NcVec2 nc_app_size(const NcApp *app);
-
-bool nc_app_pointer_over_ui(const NcApp *app);
 
 /* Answers each UIButton whose `on_click` is `name`, unless a script does. The name is copied. */
 void nc_app_on_click(NcApp *app, const char *name, void (*callback)(void *user, NcApp *app, NcEntity button), void *user);

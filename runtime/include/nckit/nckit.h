@@ -5,6 +5,7 @@
 #include <nckit/app.h>
 #include <nckit/assets.h>
 #include <nckit/audio.h>
+#include <nckit/camera.h>
 #include <nckit/components.h>
 #include <nckit/draw.h>
 #include <nckit/input.h>
