@@ -47,7 +47,8 @@ NcStr nc_os_user_folder(NcArena *arena, NcUserFolder folder) {
     const char *chosen = getenv(folder == NC_USER_DATA ? "XDG_DATA_HOME" : "XDG_CACHE_HOME"), *home = getenv("HOME");
     if (chosen && chosen[0] == '/')
         return nc_str_format(arena, "%s/nckit", chosen);
-    return nc_str_format(arena, "%s/%s/nckit", home && home[0] ? home : ".", folder == NC_USER_DATA ? ".local/share" : ".cache");
+    return nc_str_format(arena, "%s/%s/nckit", home && home[0] ? home : ".",
+                         folder == NC_USER_DATA ? ".local/share" : ".cache");
 }
 
 bool nc_os_is_terminal(FILE *stream) {

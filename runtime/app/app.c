@@ -27,7 +27,8 @@ static NcResult refuse(NcApp *app) {
 static NcResult read_settings(NcApp *app, const NcAppOptions *options) {
     NcStr path = nc_str(options->config);
     if (!options->config) {
-        NcStr neighbour = options->packs && options->packs[0] ? nc_str(options->packs[0]) : nc_os_program_path(&app->arena);
+        NcStr neighbour =
+            options->packs && options->packs[0] ? nc_str(options->packs[0]) : nc_os_program_path(&app->arena);
         path = nc_path_join(&app->arena, nc_path_folder(neighbour), NC_STR("config.ini"));
     }
     if (options->config || nc_os_file_info(path).type != NC_FILE_MISSING) {
@@ -143,7 +144,8 @@ static void match_scene(void *context, NcStr name) {
     }
 }
 
-/* A scene may be named by its path, or by its file's name where no other has that: "menu" for scenes/menu.scene.json. */
+/* A scene may be named by its path, or by its file's name where no other has that: "menu" for scenes/menu.scene.json.
+ */
 static NcResult load_first_scene(NcApp *app, const NcAppOptions *options) {
     NcStr name = options->scene ? nc_str(options->scene) : app->settings.game.scene;
     name = name.size ? nc_path_clean(&app->arena, name) : nc_str(nc_assets_start_scene(app->assets));
@@ -153,7 +155,8 @@ static NcResult load_first_scene(NcApp *app, const NcAppOptions *options) {
         if (search.matches != 1) {
             NcLocation pack = nc_location_file(NC_ARRAY_LAST(&app->packs));
             if (name.size)
-                nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "there is no single scene named '%s'", name.data);
+                nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "there is no single scene named '%s'",
+                              name.data);
             else
                 nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "the pack names no start scene");
             nc_assets_list(app->assets, NC_ASSET_SCENE, hint_scene, &app->diag);
@@ -172,7 +175,8 @@ NcResult nc_app_open(const NcAppOptions *options, NcApp **opened) {
         read_settings, open_input, mount_packs, create_systems, load_first_scene, nc_app_open_picture,
     };
     NcApp *app = *opened = nc_alloc(1, sizeof *app);
-    *app = (NcApp){.log = options->log, .settings = nc_settings_default(), .game = options->game, .started_ns = nc_os_clock_ns()};
+    *app = (NcApp){
+        .log = options->log, .settings = nc_settings_default(), .game = options->game, .started_ns = nc_os_clock_ns()};
     NcResult result = NC_OK;
     for (size_t i = 0; i < NC_COUNT_OF(steps) && result == NC_OK; i++)
         result = steps[i](app, options);
@@ -257,7 +261,8 @@ struct NcUi *nc_app_ui(const NcApp *app) {
     return app->host.ui;
 }
 
-void nc_app_on_click(NcApp *app, const char *name, void (*callback)(void *user, NcApp *app, NcEntity button), void *user) {
+void nc_app_on_click(NcApp *app, const char *name, void (*callback)(void *user, NcApp *app, NcEntity button),
+                     void *user) {
     NC_ARRAY_PUSH(&app->click_handlers, (NcClickHandler){nc_str_copy(&app->arena, nc_str(name)), callback, user});
 }
 

@@ -15,8 +15,10 @@ static bool add_size(NcCli *cli, const char *size, TextArray *settings) {
     size_t cross = strcspn(size, "xX");
     int64_t width, height;
     if (!nc_number_parse_int((NcStr){size, cross}, 0, NC_LIMIT_IMAGE_SIDE, &width) ||
-        !nc_number_parse_int(nc_str_from(nc_str(size), cross + 1), 0, NC_LIMIT_IMAGE_SIDE, &height) || !width || !height) {
-        nc_cli_usage_error(cli, "--size takes WxH, such as 1280x720, each from 1 to %u; not '%s'", NC_LIMIT_IMAGE_SIDE, size);
+        !nc_number_parse_int(nc_str_from(nc_str(size), cross + 1), 0, NC_LIMIT_IMAGE_SIDE, &height) || !width ||
+        !height) {
+        nc_cli_usage_error(cli, "--size takes WxH, such as 1280x720, each from 1 to %u; not '%s'", NC_LIMIT_IMAGE_SIDE,
+                           size);
         return false;
     }
     NC_ARRAY_PUSH(settings, nc_str_format(&cli->arena, "window.width=%d", (int)width).data);
@@ -143,8 +145,9 @@ static const NcCommand command = {
     .arguments = "PACK...",
     .max_arguments = NC_ANY_COUNT,
     .summary = "Play a packed game.",
-    .details = "Later packs are mounted over earlier ones. With none, the packs are those that config.ini names, beside "
-               "the program. In a scene with no camera, W, A, S, D, Q and E fly, and dragging turns.",
+    .details =
+        "Later packs are mounted over earlier ones. With none, the packs are those that config.ini names, beside "
+        "the program. In a scene with no camera, W, A, S, D, Q and E fly, and dragging turns.",
     .example = "ncplay build/game.ncpak\n"
                "ncplay build/game.ncpak --headless --frames 60 --screenshot shot.png",
     .options = options,

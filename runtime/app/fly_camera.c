@@ -15,7 +15,8 @@ static NcQuat turn(NcQuat rotation, NcVec2 degrees) {
     return nc_quat_from_euler(NC_CLAMP(pitch, -STEEPEST_PITCH, STEEPEST_PITCH), yaw, 0);
 }
 
-void nc_fly_camera_update(NcFlyCamera *camera, NcRenderer *renderer, float aspect, const NcInput *input, float seconds) {
+void nc_fly_camera_update(NcFlyCamera *camera, NcRenderer *renderer, float aspect, const NcInput *input,
+                          float seconds) {
     bool dragging = nc_input_down(input, NC_MOUSE_LEFT) || nc_input_down(input, NC_MOUSE_RIGHT);
     NcVec2 drag = dragging ? nc_input_mouse_delta(input) : (NcVec2){0};
     NcVec2 degrees = {
@@ -39,5 +40,6 @@ void nc_fly_camera_update(NcFlyCamera *camera, NcRenderer *renderer, float aspec
     if (turns)
         camera->view.rotation = turn(camera->view.rotation, degrees);
     float speed = camera->speed * (nc_input_down(input, NC_KEY_LEFT_SHIFT) ? 4.0f : 1.0f);
-    camera->view.position = nc_vec3_add(camera->view.position, nc_quat_rotate(camera->view.rotation, nc_vec3_scale(move, speed)));
+    camera->view.position =
+        nc_vec3_add(camera->view.position, nc_quat_rotate(camera->view.rotation, nc_vec3_scale(move, speed)));
 }

@@ -1,5 +1,5 @@
-/* The camera of a scene that has none. It starts with all of the scene in view. W, A, S, D, Q and E or the wheel move it,
-   Shift speeds it up, and dragging or the arrow keys turn it. A zeroed one is ready. */
+/* The camera of a scene that has none. It starts with all of the scene in view. W, A, S, D, Q and E or the wheel move
+   it, Shift speeds it up, and dragging or the arrow keys turn it. A zeroed one is ready. */
 #pragma once
 
 #include "platform/input.h"

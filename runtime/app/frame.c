@@ -96,7 +96,8 @@ bool nc_app_frame(NcApp *app, double seconds) {
 void nc_app_run(NcApp *app) {
     const int64_t frame_ns = (int64_t)(NC_FRAME_SECONDS * 1e9);
     for (int64_t last = nc_os_clock_ns() - frame_ns, due = last; !nc_os_interrupted();) {
-        /* A visible window is paced by its display. Otherwise sleep, towards a deadline so that errors do not add up. */
+        /* A visible window is paced by its display. Otherwise sleep, towards a deadline so that errors do not add up.
+         */
         int64_t now = nc_os_clock_ns();
         due = NC_MAX(due + frame_ns, now);
         if (app->is_repeatable || app->window_size.x == 0) {

@@ -1,7 +1,6 @@
 /* Notices when a mounted pack is replaced or rewritten. A zeroed one never does. */
 #pragma once
 
-
 #include "base/os_watch.h"
 
 typedef struct {

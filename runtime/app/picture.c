@@ -40,7 +40,8 @@ NcResult nc_app_open_picture(NcApp *app, const NcAppOptions *options) {
     if (app->window)
         wanted.window = (NcRenderWindow){app->window, nc_window_vulkan_extensions, nc_window_create_surface};
     if (settings->graphics.pipeline_cache)
-        wanted.pipeline_cache = nc_path_join(&app->arena, nc_os_user_folder(&app->arena, NC_USER_CACHE), NC_STR("pipelines"));
+        wanted.pipeline_cache =
+            nc_path_join(&app->arena, nc_os_user_folder(&app->arena, NC_USER_CACHE), NC_STR("pipelines"));
     app->renderer = nc_renderer_create(&wanted, &app->diag);
     return nc_app_report(app);
 }
@@ -100,7 +101,8 @@ NcResult nc_app_screenshot(NcApp *app, const char *path) {
     NcArena arena = {0};
     NcBuffer png = {0};
     NcRenderPicture picture;
-    if ((app->picture_is_current || render(app, 0, true)) && nc_renderer_read(app->renderer, &arena, &picture, &app->diag)) {
+    if ((app->picture_is_current || render(app, 0, true)) &&
+        nc_renderer_read(app->renderer, &arena, &picture, &app->diag)) {
         nc_png_write(&png, picture.rgba, picture.width, picture.height, 4);
         if (nc_os_write_file(nc_str(path), nc_buffer_bytes(&png), &app->diag))
             nc_log(&app->log, NC_LOG_DEBUG, "wrote %s", path);

@@ -39,7 +39,8 @@ static void write_percentiles(NcJsonWriter *json, const char *key, NcTimeArray *
 }
 
 void nc_app_put_stats(NcApp *app, NcBuffer *out) {
-    NcRenderStats drawn = app->renderer && !app->renderer_failed ? nc_renderer_stats(app->renderer) : (NcRenderStats){0};
+    NcRenderStats drawn =
+        app->renderer && !app->renderer_failed ? nc_renderer_stats(app->renderer) : (NcRenderStats){0};
     NcJsonWriter json = {.out = out};
     nc_json_begin_object(&json, NULL);
     nc_json_write_int(&json, "entities", nc_entity_count(app->world));

@@ -40,7 +40,9 @@ static void collect_text(void *diag, NcLogLevel level, const char *text) {
     NcStr message = nc_str(text);
     if (level >= NC_LOG_WARNING && nc_str_find(message, NC_STR(": ")) != NC_NOT_FOUND)
         message = nc_str_from(message, nc_str_find(message, NC_STR(": ")) + 2);
-    NcSeverity severity = level == NC_LOG_ERROR ? NC_SEVERITY_ERROR : level == NC_LOG_WARNING ? NC_SEVERITY_WARNING : NC_SEVERITY_NOTE;
+    NcSeverity severity = level == NC_LOG_ERROR     ? NC_SEVERITY_ERROR
+                          : level == NC_LOG_WARNING ? NC_SEVERITY_WARNING
+                                                    : NC_SEVERITY_NOTE;
     nc_diag_add(diag, &(NcMessage){.severity = severity, .code = NC_CODE_PLAYER, .text = message});
 }
 

@@ -10,7 +10,8 @@
 
 typedef enum { BOOLEAN, WHOLE, POWER_OF_TWO, REAL, TEXT, PATH, PATHS, LEVEL } Kind;
 
-#define SETTING(member, ...) {#member, offsetof(NcSettings, member), __VA_ARGS__}
+#define SETTING(member, ...) \
+    { #member, offsetof(NcSettings, member), __VA_ARGS__ }
 
 static const struct Setting {
     const char *name;
@@ -117,10 +118,13 @@ static bool store(NcSettings *settings, const struct Setting *setting, NcStr tex
 static void refuse_value(const struct Setting *setting, NcStr value, NcCode code, NcLocation where, NcDiag *diag) {
     char wanted[80];
     if (setting->kind == BOOLEAN || setting->kind == LEVEL)
-        snprintf(wanted, sizeof wanted, "%s", setting->kind == LEVEL ? "debug, info, warning, error or none" : "true or false");
+        snprintf(wanted, sizeof wanted, "%s",
+                 setting->kind == LEVEL ? "debug, info, warning, error or none" : "true or false");
     else
         snprintf(wanted, sizeof wanted, "%s from %.10g to %.10g",
-                 setting->kind == REAL ? "a number" : setting->kind == WHOLE ? "a whole number" : "a power of two",
+                 setting->kind == REAL    ? "a number"
+                 : setting->kind == WHOLE ? "a whole number"
+                                          : "a power of two",
                  setting->min, setting->max);
     nc_diag_error(diag, code, where, "%s takes %s, not '%.*s'", setting->name, wanted, NC_STR_ARG(value));
 }

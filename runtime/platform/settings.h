@@ -1,4 +1,5 @@
-/* The player's settings: defaults, then an INI file, then `section.key=value` assignments. docs/player.md lists them. */
+/* The player's settings: defaults, then an INI file, then `section.key=value` assignments. docs/player.md lists them.
+ */
 #pragma once
 
 #include "base/diag.h"

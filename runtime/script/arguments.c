@@ -52,8 +52,10 @@ NcAsset nc_lua_check_asset(lua_State *lua, int index, NcAssetKind kind) {
     nc_assets_list(assets, kind, offer_name, &suggestion);
     if (suggestion.best.size)
         nc_lua_fail_unknown(lua, nc_asset_kind_name(kind), path.data, suggestion.best);
-    nc_lua_fail(lua, "the pack has no %s '%s': a file that only a script names needs an asset property, or \"include\" "
-                     "in project.json", nc_asset_kind_name(kind), path.data);
+    nc_lua_fail(lua,
+                "the pack has no %s '%s': a file that only a script names needs an asset property, or \"include\" "
+                "in project.json",
+                nc_asset_kind_name(kind), path.data);
 }
 
 static void check_option_name(lua_State *lua, int index, const char *const *names) {

@@ -71,7 +71,8 @@ static int set_style(lua_State *lua) {
     static const char *const anchors[] = {"top_left", "top_right", "bottom_left", "bottom_right", "center", NULL};
     NcDrawStyle style = *nc_draw_style(draw_of(lua));
     NcColor *colors[] = {&style.fill_color, &style.line_color, &style.text_color, &style.background_color, &style.tint};
-    float *lengths[] = {&style.line_width, &style.outline_width, &style.corner_radius, &style.text_size, &style.line_spacing};
+    float *lengths[] = {&style.line_width, &style.outline_width, &style.corner_radius, &style.text_size,
+                        &style.line_spacing};
     int option = nc_lua_push_options(lua, 1, names);
     for (size_t i = 0; i < NC_COUNT_OF(colors); i++, option++) {
         if (!lua_isnil(lua, option))
@@ -84,9 +85,11 @@ static int set_style(lua_State *lua) {
     if (!lua_isnil(lua, ++option))
         style.font = lua_toboolean(lua, option) ? nc_lua_check_asset(lua, option, NC_ASSET_FONT) : (NcAsset){0};
     if (!lua_isnil(lua, ++option))
-        style.text_align = (NcAlign)luaL_checkoption(lua, option, NULL, (const char *const[]){"left", "center", "right", NULL});
+        style.text_align =
+            (NcAlign)luaL_checkoption(lua, option, NULL, (const char *const[]){"left", "center", "right", NULL});
     if (!lua_isnil(lua, ++option))
-        style.text_valign = (NcAlign)luaL_checkoption(lua, option, NULL, (const char *const[]){"top", "middle", "bottom", NULL});
+        style.text_valign =
+            (NcAlign)luaL_checkoption(lua, option, NULL, (const char *const[]){"top", "middle", "bottom", NULL});
     *nc_draw_style(draw_of(lua)) = style;
     return 0;
 }

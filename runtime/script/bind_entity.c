@@ -157,13 +157,14 @@ typedef enum { ID, NAME, PARENT, WORLD_POSITION, WORLD_ROTATION, LAYER, SCRIPT, 
 
 /* The flags follow in the order of their bits. */
 static const char *const attribute_names[] = {
-    "id", "name", "parent", "world_position", "world_rotation", "layer", "script", "static", "persistent",
-    "no_collision_notifications",
+    "id",    "name",   "parent", "world_position", "world_rotation",
+    "layer", "script", "static", "persistent",     "no_collision_notifications",
 };
 
 static const luaL_Reg methods[] = {
-    {"get", get_component},     {"add", add_component},      {"remove", remove_component}, {"alive", is_alive},
-    {"set_parent", set_parent}, {"children", list_children}, {NULL, NULL},
+    {"get", get_component}, {"add", add_component},     {"remove", remove_component},
+    {"alive", is_alive},    {"set_parent", set_parent}, {"children", list_children},
+    {NULL, NULL},
 };
 
 /* Pushes what the key at index 2 stands for in the first upvalue: a method, or an attribute's number. */
@@ -251,7 +252,11 @@ static int to_string(lua_State *lua) {
 
 void nc_lua_open_entities(lua_State *lua) {
     static const luaL_Reg metamethods[] = {
-        {"__index", get_attribute}, {"__newindex", set_attribute}, {"__eq", equal}, {"__tostring", to_string}, {NULL, NULL},
+        {"__index", get_attribute},
+        {"__newindex", set_attribute},
+        {"__eq", equal},
+        {"__tostring", to_string},
+        {NULL, NULL},
     };
     NcScripts *scripts = nc_scripts_of(lua);
     luaL_newlibtable(lua, metamethods);

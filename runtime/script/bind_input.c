@@ -63,8 +63,7 @@ static int scroll(lua_State *lua) {
 void nc_lua_open_input(lua_State *lua) {
     static const luaL_Reg functions[] = {
         {"down", down},   {"pressed", pressed},         {"released", released}, {"axis", axis},
-        {"mouse", mouse}, {"mouse_delta", mouse_delta}, {"scroll", scroll},
-        {NULL, NULL},
+        {"mouse", mouse}, {"mouse_delta", mouse_delta}, {"scroll", scroll},     {NULL, NULL},
     };
     luaL_newlib(lua, functions);
     lua_setfield(lua, -2, "input");

@@ -1,3 +1,5 @@
 #include "script/bind.h"
 
-void nc_lua_open_physics(lua_State *lua) { (void)lua; }
+void nc_lua_open_physics(lua_State *lua) {
+    (void)lua;
+}

@@ -28,7 +28,8 @@ static NcPlace step(lua_State *lua, NcPlace place, int index) {
     if (lua_type(lua, index) == LUA_TSTRING)
         return nc_place_find(place, nc_lua_str(lua, index));
     lua_Unsigned position = (lua_Unsigned)lua_tointeger(lua, index) - 1;
-    return place.type->kind == NC_TYPE_LIST && position < nc_place_count(place) ? nc_place_at(place, position) : (NcPlace){0};
+    return place.type->kind == NC_TYPE_LIST && position < nc_place_count(place) ? nc_place_at(place, position)
+                                                                                : (NcPlace){0};
 }
 
 /* Follows the view at `index` down from its component. */
@@ -133,7 +134,8 @@ static void change_script(lua_State *lua, NcEntity entity) {
     if (old->path.id == path.id)
         return;
     nc_script_retire(lua, entity);
-    nc_lua_check_result(lua, nc_field_set(world, entity, "Script.path", (NcVariant){NC_VARIANT_ASSET, {.asset = path}}));
+    nc_lua_check_result(lua,
+                        nc_field_set(world, entity, "Script.path", (NcVariant){NC_VARIANT_ASSET, {.asset = path}}));
     nc_world_reset_properties(world, entity);
 }
 
@@ -141,7 +143,8 @@ static void change_script(lua_State *lua, NcEntity entity) {
 static int set_member(lua_State *lua) {
     const NcLuaPlace *view = check_view(lua);
     NcWorld *world = nc_lua_world(lua);
-    NcPlace place = descend(lua, 1, (NcPlace){nc_world_type(world, view->type), nc_component_edit(world, view->entity, view->type)});
+    NcPlace place = descend(
+        lua, 1, (NcPlace){nc_world_type(world, view->type), nc_component_edit(world, view->entity, view->type)});
     if (!place.data)
         fail_gone(lua, view);
     NcPlace member = step(lua, place, 2);
@@ -186,7 +189,9 @@ static int pairs(lua_State *lua) {
     size_t count = !place.data ? 0 : is_struct ? place.type->field_count : nc_place_count(place);
     lua_createtable(lua, (int)NC_MIN(count, (size_t)INT32_MAX), 0);
     for (size_t i = 0; i < count; i++) {
-        NcStr key = is_struct ? place.type->fields[i].name : place.type->kind == NC_TYPE_MAP ? nc_place_key(place, i) : (NcStr){0};
+        NcStr key = is_struct                         ? place.type->fields[i].name
+                    : place.type->kind == NC_TYPE_MAP ? nc_place_key(place, i)
+                                                      : (NcStr){0};
         if (place.type->kind == NC_TYPE_LIST)
             lua_pushinteger(lua, (lua_Integer)i + 1);
         else

@@ -69,7 +69,12 @@ static int rect(lua_State *lua) {
 void nc_lua_open_screen(lua_State *lua) {
     static const luaL_Reg camera[] = {{"project", project}, {"ray", ray}, {NULL, NULL}};
     static const luaL_Reg ui[] = {
-        {"has_pointer", has_pointer}, {"hovered", hovered}, {"focused", focused}, {"focus", focus}, {"rect", rect}, {NULL, NULL},
+        {"has_pointer", has_pointer},
+        {"hovered", hovered},
+        {"focused", focused},
+        {"focus", focus},
+        {"rect", rect},
+        {NULL, NULL},
     };
     luaL_newlib(lua, camera);
     lua_setfield(lua, -2, "camera");

@@ -84,7 +84,8 @@ static int spawn(lua_State *lua) {
 }
 
 static int create(lua_State *lua) {
-    int option = nc_lua_push_options(lua, 1, (const char *const[]){"parent", "position", "rotation", "scale", "id", "name", "layer", NULL});
+    int option = nc_lua_push_options(
+        lua, 1, (const char *const[]){"parent", "position", "rotation", "scale", "id", "name", "layer", NULL});
     NcTransform pose = {.rotation = NC_QUAT_IDENTITY, .scale = {1, 1, 1}};
     optional_vector(lua, option + 1, NC_TYPE_VEC3, &pose.position);
     optional_vector(lua, option + 2, NC_TYPE_QUAT, &pose.rotation);

@@ -14,8 +14,7 @@ static void read_file(NcScripts *scripts, NcScriptFile *file) {
         return;
     file->changed = file->hash != 0;
     file->hash = hash;
-    file->readable =
-        found && nc_script_open(&view, &scripts->arena, blob, file->path, &scripts->diag);
+    file->readable = found && nc_script_open(&view, &scripts->arena, blob, file->path, &scripts->diag);
     file->properties = file->readable ? view.properties : NULL;
     file->source.size = 0;
     if (file->readable)

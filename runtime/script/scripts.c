@@ -16,7 +16,8 @@ static bool start_lua(NcScripts *scripts) {
     if (scripts->sandbox)
         return true;
     const NcScriptHost *host = scripts->host;
-    NcSandboxOptions options = {scripts, nc_script_file_source, print_line, host->time_limit, host->memory_limit, host->seed};
+    NcSandboxOptions options = {scripts,          nc_script_file_source, print_line,
+                                host->time_limit, host->memory_limit,    host->seed};
     scripts->sandbox = nc_sandbox_create(&options, &scripts->diag);
     if (scripts->sandbox)
         nc_lua_open_bindings(scripts->sandbox->lua);
@@ -127,7 +128,8 @@ NcScripts *nc_scripts_create(NcScriptHost *host) {
     scripts->world = host->world;
     scripts->watch = nc_watch_create(host->world, NC_COMPONENT_SCRIPT, NC_CHANGE_EDITED);
     nc_world_set_properties_resolver(host->world, nc_script_file_properties, scripts);
-    nc_component_listen(host->world, NC_COMPONENT_SCRIPT, &(NcComponentCallbacks){.removing = on_removing, .user = scripts, .release = release});
+    nc_component_listen(host->world, NC_COMPONENT_SCRIPT,
+                        &(NcComponentCallbacks){.removing = on_removing, .user = scripts, .release = release});
     return scripts;
 }
 
@@ -237,7 +239,8 @@ static int answer_click(lua_State *lua) {
 
 bool nc_scripts_click(NcScripts *scripts, NcEntity button, const char *name) {
     bool answered = false;
-    for (NcEntity entity = button; !answered && !nc_entity_is_null(entity); entity = nc_entity_parent(scripts->world, entity)) {
+    for (NcEntity entity = button; !answered && !nc_entity_is_null(entity);
+         entity = nc_entity_parent(scripts->world, entity)) {
         const NcScriptInstance *instance = nc_script_instance(scripts, entity);
         if (instance && instance->stopped)
             return true;

@@ -17,7 +17,8 @@ typedef struct {
     const NcType *properties;
     bool readable, changed;
 
-    /* Once the file has run as a script: its callbacks, where a missing one is LUA_REFNIL, and its selves' metatable. */
+    /* Once the file has run as a script: its callbacks, where a missing one is LUA_REFNIL, and its selves' metatable.
+     */
     bool loaded;
     int references[NC_CALLBACK_COUNT + 1];
 } NcScriptFile;
@@ -36,7 +37,7 @@ struct NcScripts {
     NcDiag diag;
     size_t error_count;
 
-    NcArena arena;                /* files and their types, which last as long as the world */
+    NcArena arena;                  /* files and their types, which last as long as the world */
     NC_ARRAY(NcScriptFile *) files; /* by asset id, with gaps */
 
     NC_ARRAY(NcScriptInstance) instances; /* by entity index; any Lua code may move them */
@@ -76,7 +77,8 @@ void nc_script_files_free(NcScripts *scripts);
 
 /* NULL where the entity has none. */
 static inline NcScriptInstance *nc_script_instance(const NcScripts *scripts, NcEntity entity) {
-    NcScriptInstance *instance = entity.index < scripts->instances.count ? &scripts->instances.items[entity.index] : NULL;
+    NcScriptInstance *instance =
+        entity.index < scripts->instances.count ? &scripts->instances.items[entity.index] : NULL;
     return instance && instance->file && nc_entity_equal(instance->entity, entity) ? instance : NULL;
 }
 

@@ -97,12 +97,14 @@ static const char *mismatch(lua_State *lua, int index, NcTypeKind kind, const ch
                          : kind == NC_TYPE_ENUM   ? "the name of a value"
                          : kind >= NC_TYPE_LIST   ? "a table"
                                                   : lua_pushfstring(lua, "a %s", nc_type_kind_name(kind));
-    const char *given = lua_type(lua, index) == LUA_TNUMBER ? luaL_tolstring(lua, index, NULL) : nc_lua_describe(lua, index);
+    const char *given =
+        lua_type(lua, index) == LUA_TNUMBER ? luaL_tolstring(lua, index, NULL) : nc_lua_describe(lua, index);
     return lua_pushfstring(lua, "'%s' takes %s, not %s", name, wanted, given);
 }
 
 static const char *refusal(lua_State *lua, NcResult result, const char *name) {
-    return result == NC_OK ? NULL : lua_pushfstring(lua, "cannot set '%s': %s", name, nc_world_error(nc_lua_world(lua)));
+    return result == NC_OK ? NULL
+                           : lua_pushfstring(lua, "cannot set '%s': %s", name, nc_world_error(nc_lua_world(lua)));
 }
 
 static const char *fill(lua_State *lua, int index, NcPlace place, const char *name);
@@ -137,7 +139,8 @@ static const char *fill_members(lua_State *lua, int table, NcPlace place, const 
             return lua_pushfstring(lua, "'%s' takes a table whose keys are names", name);
         NcStr key = nc_lua_str(lua, -1), nearest;
         NcPlace member = place.data && !is_map ? nc_place_find(place, key) : (NcPlace){0};
-        const char *reason = is_map ? refusal(lua, nc_place_insert_key(nc_lua_world(lua), place, key, &member), name) : NULL;
+        const char *reason =
+            is_map ? refusal(lua, nc_place_insert_key(nc_lua_world(lua), place, key, &member), name) : NULL;
         if (reason)
             return reason;
         if (!member.data && place.data && (nearest = nc_type_suggest(place.type, key)).size)

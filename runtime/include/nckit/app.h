@@ -60,7 +60,8 @@ double nc_app_time(const NcApp *app);
 NcVec2 nc_app_size(const NcApp *app);
 
 /* Answers each UIButton whose `on_click` is `name`, unless a script does. The name is copied. */
-void nc_app_on_click(NcApp *app, const char *name, void (*callback)(void *user, NcApp *app, NcEntity button), void *user);
+void nc_app_on_click(NcApp *app, const char *name, void (*callback)(void *user, NcApp *app, NcEntity button),
+                     void *user);
 
 /* Ends the loop after this frame. The first status given stays. */
 void nc_app_quit(NcApp *app, int status);
@@ -75,8 +76,8 @@ typedef enum {
 
 /* Nothing here is borrowed beyond nc_app_create. */
 typedef struct {
-    const char *const *packs; /* ends with NULL; the settings may add more */
-    const char *config;       /* by default config.ini beside the first pack, or with none beside the program */
+    const char *const *packs;    /* ends with NULL; the settings may add more */
+    const char *config;          /* by default config.ini beside the first pack, or with none beside the program */
     const char *const *settings; /* "section.key=value", over the file's; ends with NULL */
     const char *scene;
     const char *replay, *record; /* files of input */

@@ -1,5 +1,5 @@
-/* Between the world and the picture, through the active Camera. `size` is the picture's, in pixels, which count from its
-   top left corner. Each returns false where the scene has no camera. */
+/* Between the world and the picture, through the active Camera. `size` is the picture's, in pixels, which count from
+   its top left corner. Each returns false where the scene has no camera. */
 #ifndef NCKIT_CAMERA_H
 #define NCKIT_CAMERA_H
 
