@@ -41,6 +41,8 @@
     X(BAD_MODEL, "bad-model", "The model cannot be imported.") \
     /* Images, sounds and fonts */ \
     X(BAD_IMAGE, "bad-image", "The image cannot be imported.") \
+    X(BAD_SOUND, "bad-sound", "The sound cannot be imported.") \
+    X(BAD_FONT, "bad-font", "The font cannot be imported.") \
     /* Building */ \
     X(BUDGET, "budget", "The build is over a budget.") \
     X(BAD_PACK, "bad-pack", "The pack, or an entry of it, is damaged.") \

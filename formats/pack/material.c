@@ -1,8 +1,7 @@
 #include "pack/material.h"
 
+#include "base/math.h"
 #include "pack/blob.h"
-
-#include <math.h>
 
 NcMaterialRecord nc_material_default(void) {
     NcMaterialRecord record = {
@@ -83,16 +82,18 @@ bool nc_material_open(NcMaterialView *view, NcBytes blob, NcStr name, NcDiag *di
     NcMaterialHeader header;
     if (!nc_blob_read_header(&header, sizeof header, NC_MATERIAL_VERSION, blob, name, diag))
         return false;
-    if (header.names_size != blob.size - sizeof header || !nc_material_is_valid(&header.record, header.names_size))
+    if (header.names_size != blob.size - sizeof header || !isfinite(header.emissive_strength) ||
+        !nc_material_is_valid(&header.record, header.names_size))
         return NC_FAIL(diag, NC_CODE_BAD_PACK, name, "the material is damaged");
     NcStr names = nc_str_from(nc_str_from_bytes(blob), sizeof header);
-    *view = (NcMaterialView){nc_material_load(&header.record, names), header.sets};
+    *view = (NcMaterialView){nc_material_load(&header.record, names), header.sets, header.emissive_strength};
     return true;
 }
 
 void nc_material_write(NcBuffer *out, const NcMaterialView *view) {
     NcBuffer names = {0};
-    NcMaterialHeader header = {.version = NC_MATERIAL_VERSION, .sets = view->sets};
+    NcMaterialHeader header = {
+        .version = NC_MATERIAL_VERSION, .sets = view->sets, .emissive_strength = view->emissive_strength};
     header.record = nc_material_store(&view->material, &names);
     header.names_size = (uint32_t)names.size;
     nc_buffer_append(out, &header, sizeof header);
@@ -136,6 +137,9 @@ void nc_material_overlay(NcMaterial *material, const NcMaterialView *file) {
         sets & NC_MATERIAL_SETS_OCCLUSION_STRENGTH ? from->occlusion_strength : to->occlusion_strength;
     to->alpha_cutoff = sets & NC_MATERIAL_SETS_ALPHA_CUTOFF ? from->alpha_cutoff : to->alpha_cutoff;
     to->alpha_mode = sets & NC_MATERIAL_SETS_ALPHA_MODE ? from->alpha_mode : to->alpha_mode;
+
+    if (sets & NC_MATERIAL_SETS_EMISSIVE_STRENGTH)
+        to->emissive = nc_vec3_scale(to->emissive, file->emissive_strength);
 
     uint32_t flags = (sets & NC_MATERIAL_SETS_DOUBLE_SIDED ? NC_MATERIAL_DOUBLE_SIDED : 0u) |
                      (sets & NC_MATERIAL_SETS_UNLIT ? NC_MATERIAL_UNLIT : 0u);

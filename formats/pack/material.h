@@ -90,11 +90,13 @@ enum {
     NC_MATERIAL_SETS_TRANSFORM = 1u << 18, /* this and the next two: of every slot */
     NC_MATERIAL_SETS_WRAP = 1u << 19,
     NC_MATERIAL_SETS_FILTER = 1u << 20,
+    NC_MATERIAL_SETS_EMISSIVE_STRENGTH = 1u << 21,
 };
 
 /* The blob is this header, then the names. */
 typedef struct {
-    uint32_t version, sets, names_size, reserved;
+    uint32_t version, sets, names_size;
+    float emissive_strength;
     NcMaterialRecord record;
 } NcMaterialHeader;
 
@@ -104,6 +106,7 @@ _Static_assert(sizeof(NcMaterialHeader) == 304, "stored layout");
 typedef struct {
     NcMaterial material; /* what `sets` leaves out is at its default */
     uint32_t sets;
+    float emissive_strength; /* multiplies the emissive colour, be it the file's or the model's */
 } NcMaterialView;
 
 /* Checks all of `blob`, which may be damaged. On failure adds a message about the entry `name` to `diag`. */

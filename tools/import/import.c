@@ -1,6 +1,7 @@
 #include "import/import.h"
 
-extern const NcImporter nc_texture_importer;
+extern const NcImporter nc_texture_importer, nc_skybox_importer, nc_material_importer, nc_sound_importer,
+    nc_font_importer;
 
 extern const NcImporter nc_script_importer;
 
@@ -11,6 +12,10 @@ static const NcImporter *const importers[NC_ASSET_KIND_COUNT] = {
 
     /* Images, materials, sounds and fonts */
     [NC_ASSET_TEXTURE] = &nc_texture_importer,
+    [NC_ASSET_SKYBOX] = &nc_skybox_importer,
+    [NC_ASSET_MATERIAL] = &nc_material_importer,
+    [NC_ASSET_SOUND] = &nc_sound_importer,
+    [NC_ASSET_FONT] = &nc_font_importer,
 
     /* Scripts */
     [NC_ASSET_SCRIPT] = &nc_script_importer,

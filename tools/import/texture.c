@@ -194,11 +194,9 @@ void nc_texture_cook_placeholder(NcBuffer *out, NcTextureUse use) {
 
 static bool cook(NcImport *import) {
     const NcImportRequest *request = &import->request;
-    NcBytes bytes;
     NcImage image;
-    if (!nc_import_read(import, request->path, &bytes) || !nc_image_read(&image, bytes, request->path, &import->diag))
+    if (!nc_image_import(import, request->path, &image))
         return false;
-    import->files.release(import->files.context, bytes);
     NcTextureOptions options = {.settings = &request->settings, .use = nc_asset_name_texture_use(request->name, NULL)};
     cook_image(&import->blob, image, options);
     return true;

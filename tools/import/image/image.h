@@ -1,9 +1,8 @@
 /* Images in memory, and the steps between a file and a texture blob. */
 #pragma once
 
-#include "base/json_writer.h"
+#include "import/import.h"
 #include "pack/texture.h"
-#include "schema/import_settings.h"
 
 /* What the four bytes of a pixel mean, which decides how pixels are averaged. */
 typedef enum {
@@ -80,6 +79,9 @@ void nc_image_halve(NcImage *image);
 
 /* Decodes `bytes`, which may be anything, to sRGB or HDR. Messages name `file`. For workers alone. */
 NC_MUST_USE bool nc_image_read(NcImage *image, NcBytes bytes, NcStr file, NcDiag *diag);
+
+/* The same for a file that a cooker must have. */
+NC_MUST_USE bool nc_image_import(NcImport *import, NcStr path, NcImage *image);
 
 /* Whether `path` ends as images do, including those that nc_image_read refuses by name. */
 bool nc_image_has_extension(NcStr path);

@@ -171,3 +171,13 @@ bool nc_image_read(NcImage *image, NcBytes bytes, NcStr file, NcDiag *diag) {
     const char *reason = stbi_failure_reason();
     return NC_FAIL(diag, NC_CODE_BAD_IMAGE, file, "the image cannot be decoded: %s", reason ? reason : "it is damaged");
 }
+
+bool nc_image_import(NcImport *import, NcStr path, NcImage *image) {
+    *image = (NcImage){0};
+    NcBytes bytes;
+    if (!nc_import_read(import, path, &bytes))
+        return false;
+    bool read = nc_image_read(image, bytes, path, &import->diag);
+    import->files.release(import->files.context, bytes);
+    return read;
+}

@@ -1,0 +1,102 @@
+#include "import/skybox/sky.h"
+
+static bool read_cube(NcImport *import, NcCube *cube) {
+    NcStr found;
+    NcFileType type = NC_FILE_MISSING;
+    NcLookup lookup = import->files.find(import->files.context, import->request.path, &found, &type);
+    bool is_folder = lookup == NC_LOOKUP_FOUND && type == NC_FILE_FOLDER;
+    return is_folder ? nc_sky_read_folder(import, cube) : nc_sky_read_image(import, cube);
+}
+
+static void prepare_face(NcImage *face, const NcImportSettings *settings) {
+    if (face->space != NC_IMAGE_HDR) {
+        for (size_t i = 0; i < nc_image_area(face); i++)
+            face->pixels[i].rgba[3] = 255;
+        if (settings->color_space == NC_COLOR_SPACE_LINEAR) {
+            face->space = NC_IMAGE_LINEAR;
+            nc_image_convert(face, NC_IMAGE_HDR);
+        }
+    }
+    nc_image_limit(face, settings->max_size);
+}
+
+/* Wears the faces down to their last level. */
+static void write_background(NcBuffer *out, NcCube *cube, const NcImportSettings *settings) {
+    uint32_t size = cube->faces[0].width;
+    NcTextureHeader header = {
+        .version = NC_TEXTURE_VERSION,
+        .format = nc_image_choose_format(&cube->faces[0], settings),
+        .width = size,
+        .height = size,
+        .face_count = 6,
+        .level_count = settings->mipmaps ? nc_texture_full_level_count(size, size) : 1,
+        .flags = (cube->faces[0].space == NC_IMAGE_SRGB ? NC_TEXTURE_SRGB : 0u) |
+                 (settings->filter == NC_IMPORT_FILTER_NEAREST ? NC_TEXTURE_NEAREST : 0u),
+        .source_width = size,
+        .source_height = size,
+    };
+    uint8_t *levels[NC_TEXTURE_MAX_LEVELS];
+    nc_texture_write(out, &header, levels);
+    for (size_t face = 0; face < 6; face++) {
+        NcImage *image = &cube->faces[face];
+        for (uint32_t level = 0; level < header.level_count; level++) {
+            if (level > 0)
+                nc_image_halve(image);
+            nc_image_store(levels[level] + face * nc_pixels_size(header.format, image->width, image->height), image,
+                           header.format);
+        }
+    }
+}
+
+static bool cook(NcImport *import) {
+    NcCube cube = {0};
+    bool read = read_cube(import, &cube);
+    if (read) {
+        for (size_t face = 0; face < 6; face++)
+            prepare_face(&cube.faces[face], &import->request.settings);
+        nc_cube_mirror(&cube);
+
+        NcBuffer background = {0}, specular = {0};
+        NcVec4 harmonics[NC_SKYBOX_HARMONICS];
+        nc_sky_bake_light(&cube, &specular, harmonics);
+        write_background(&background, &cube, &import->request.settings);
+        nc_skybox_write(&import->blob, nc_buffer_bytes(&background), nc_buffer_bytes(&specular), harmonics);
+        nc_buffer_free(&background);
+        nc_buffer_free(&specular);
+    }
+    nc_cube_free(&cube);
+    return read;
+}
+
+static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+    NcSkyboxView sky;
+    return nc_skybox_open(&sky, blob, name, diag);
+}
+
+static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+    NcSkyboxView sky;
+    if (!nc_skybox_open(&sky, blob, name, diag))
+        return false;
+    nc_image_describe(json, &sky.background.header);
+    NcVec4 mean = sky.harmonics[0];
+    nc_json_write_floats(json, "mean_light", (const float[]){mean.x, mean.y, mean.z}, 3);
+    return true;
+}
+
+static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+    NcSkyboxView sky;
+    if (!nc_skybox_open(&sky, blob, name, diag))
+        return false;
+    NcImage strip = nc_sky_strip(&sky.background, 0);
+    bool written = nc_image_write(out, &strip, extension, name, diag);
+    nc_image_free(&strip);
+    return written;
+}
+
+const NcImporter nc_skybox_importer = {.version = 1,
+                                       .zstd_level = 6,
+                                       .cook = cook,
+                                       .verify = verify,
+                                       .describe = describe,
+                                       .extract = extract,
+                                       .extract_extensions = ".png .hdr"};

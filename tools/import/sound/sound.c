@@ -1,0 +1,75 @@
+#include "import/import.h"
+
+#include "import/file_type.h"
+#include "import/sound/samples.h"
+
+/* Vorbis that is longer stays as it is, a tenth of the size, and is decoded as it plays. */
+#define MAX_DECODED_SECONDS 10u
+
+static bool cook(NcImport *import) {
+    NcStr file = import->request.path;
+    NcBytes bytes;
+    if (!nc_import_read(import, file, &bytes))
+        return false;
+    bool is_vorbis =
+        nc_file_has_signature(bytes, 0, NC_STR("OggS")) && nc_file_has_signature(bytes, 29, NC_STR("vorbis"));
+    if (!is_vorbis && !nc_file_has_signature(bytes, 8, NC_STR("WAVE")))
+        return nc_file_type_refuse(&import->diag, NC_CODE_BAD_SOUND, file, bytes, "a sound",
+                                   "save it as WAV or Ogg Vorbis");
+
+    NcSamples samples = {0};
+    bool read =
+        (is_vorbis ? nc_vorbis_read : nc_wav_read)(&samples, bytes, import->request.settings.mono, file, &import->diag);
+    if (read) {
+        NcSoundHeader header = samples.header;
+        bool keep = is_vorbis && header.channel_count == samples.source_channel_count &&
+                    header.frame_count > header.rate * MAX_DECODED_SECONDS;
+        header.encoding = keep ? NC_SOUND_VORBIS : NC_SOUND_PCM16;
+        nc_sound_write(&import->blob, header, keep ? bytes : nc_buffer_bytes(&samples.data));
+    }
+    nc_buffer_free(&samples.data);
+    return read;
+}
+
+static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+    (void)extension;
+    NcSoundView sound;
+    if (!nc_sound_open(&sound, blob, name, diag))
+        return false;
+    if (sound.header.encoding == NC_SOUND_PCM16) {
+        nc_wav_write(out, &sound.header, sound.data);
+        return true;
+    }
+    NcSamples samples = {0};
+    bool read = nc_vorbis_read(&samples, sound.data, false, name, diag);
+    if (read)
+        nc_wav_write(out, &samples.header, nc_buffer_bytes(&samples.data));
+    nc_buffer_free(&samples.data);
+    return read;
+}
+
+static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+    NcSoundView sound;
+    return nc_sound_open(&sound, blob, name, diag) &&
+           (sound.header.encoding == NC_SOUND_PCM16 || nc_ogg_check(sound.data, name, diag));
+}
+
+static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+    NcSoundView sound;
+    if (!nc_sound_open(&sound, blob, name, diag))
+        return false;
+    nc_json_write_text(json, "format", sound.header.encoding == NC_SOUND_VORBIS ? "vorbis" : "pcm16");
+    nc_json_write_int(json, "channels", sound.header.channel_count);
+    nc_json_write_int(json, "sample_rate", sound.header.rate);
+    nc_json_write_int(json, "frames", sound.header.frame_count);
+    nc_json_write_number(json, "seconds", (double)sound.header.frame_count / sound.header.rate);
+    return true;
+}
+
+const NcImporter nc_sound_importer = {.version = 1,
+                                      .zstd_level = 3,
+                                      .cook = cook,
+                                      .verify = verify,
+                                      .describe = describe,
+                                      .extract = extract,
+                                      .extract_extensions = ".wav"};
