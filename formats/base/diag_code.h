@@ -45,6 +45,8 @@
     X(BAD_FONT, "bad-font", "The font cannot be imported.") \
     /* Building */ \
     X(BUDGET, "budget", "The build is over a budget.") \
+    X(IMPORTER_FAILED, "importer-failed", "An importer crashed, hung or ran out of memory.") \
+    X(CACHE, "cache", "A cache could not be used.") \
     X(BAD_PACK, "bad-pack", "The pack, or an entry of it, is damaged.") \
     /* Diffs and merges */ \
     X(CONFLICT, "conflict", "Two sides of a merge disagree.") \

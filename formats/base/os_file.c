@@ -130,6 +130,28 @@ bool nc_os_read_stdin(NcArena *arena, uint64_t limit, NcBytes *bytes, NcDiag *di
     return read_descriptor(arena, STDIN_FILENO, NC_STR("<stdin>"), limit, bytes, diag);
 }
 
+typedef struct {
+    int descriptor;
+    bool failed;
+} PieceReader;
+
+static size_t read_piece(void *context, void *into, size_t size) {
+    PieceReader *reader = context;
+    ssize_t got = read_fully(reader->descriptor, into, size);
+    reader->failed |= got < 0;
+    return got < 0 ? 0 : (size_t)got;
+}
+
+bool nc_os_hash_file(NcStr path, NcHash128 *hash) {
+    NcOsPath storage;
+    PieceReader reader = {.descriptor = open(nc_os_path(&storage, path), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    if (reader.descriptor < 0)
+        return false;
+    *hash = nc_hash128_stream(read_piece, &reader);
+    close(reader.descriptor);
+    return !reader.failed;
+}
+
 static bool map_descriptor(int descriptor, NcBytes *mapping) {
     static const _Alignas(64) uint8_t nothing[1];
     struct stat status;
@@ -184,6 +206,11 @@ bool nc_os_make_folders(NcStr path, NcDiag *diag) {
 bool nc_os_rename(NcStr from, NcStr to, NcDiag *diag) {
     NcOsPath old_path, new_path;
     return rename(nc_os_path(&old_path, from), nc_os_path(&new_path, to)) == 0 || nc_os_fail(diag, from, "rename it");
+}
+
+bool nc_os_link(NcStr from, NcStr to) {
+    NcOsPath old_path, new_path;
+    return link(nc_os_path(&old_path, from), nc_os_path(&new_path, to)) == 0;
 }
 
 bool nc_os_make_executable(NcStr path, NcDiag *diag) {

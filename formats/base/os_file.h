@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diag.h"
+#include "base/hash.h"
 
 typedef enum { NC_FILE_MISSING, NC_FILE_REGULAR, NC_FILE_FOLDER, NC_FILE_LINK, NC_FILE_OTHER } NcFileType;
 
@@ -11,6 +12,11 @@ typedef struct {
     int64_t modified_ns, changed_ns; /* mtime and ctime, on the clock of nc_os_wall_ns */
 } NcFileInfo;
 
+/* Whether nothing shows that a file has changed. */
+static inline bool nc_file_info_same(NcFileInfo a, NcFileInfo b) {
+    return a.size == b.size && a.inode == b.inode && a.modified_ns == b.modified_ns && a.changed_ns == b.changed_ns;
+}
+
 /* Follows symbolic links. */
 NcFileInfo nc_os_file_info(NcStr path);
 
@@ -18,6 +24,9 @@ NcFileInfo nc_os_file_info(NcStr path);
    NC_CODE_MISSING_FILE, one over `limit` bytes NC_CODE_LIMIT, and anything else NC_CODE_IO. */
 NC_MUST_USE bool nc_os_read_file(NcArena *arena, NcStr path, uint64_t limit, NcBytes *bytes, NcDiag *diag);
 NC_MUST_USE bool nc_os_read_stdin(NcArena *arena, uint64_t limit, NcBytes *bytes, NcDiag *diag);
+
+/* nc_hash128 of a file, read in pieces: memory stays small, and a file that shrinks meanwhile does no harm. */
+NC_MUST_USE bool nc_os_hash_file(NcStr path, NcHash128 *hash);
 
 /* Maps a regular file read-only, with the same codes. It stays valid when the file is replaced by renaming. */
 NC_MUST_USE bool nc_os_map_file(NcStr path, NcBytes *mapping, NcDiag *diag);
@@ -48,6 +57,9 @@ NC_MUST_USE bool nc_os_write_file(NcStr path, NcBytes bytes, NcDiag *diag);
 
 NC_MUST_USE bool nc_os_make_folders(NcStr path, NcDiag *diag);
 NC_MUST_USE bool nc_os_rename(NcStr from, NcStr to, NcDiag *diag);
+
+/* Gives a file a second name, which must be free and on the same file system. */
+NC_MUST_USE bool nc_os_link(NcStr from, NcStr to);
 NC_MUST_USE bool nc_os_make_executable(NcStr path, NcDiag *diag);
 
 /* Removes a file or an empty folder; a whole tree, following no link. What is already gone is no failure. */

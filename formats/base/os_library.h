@@ -1,6 +1,8 @@
 /* Shared libraries that are loaded only when needed, so that a program starts without them. */
 #pragma once
 
+#include <stdint.h>
+
 typedef struct NcLibrary NcLibrary;
 
 /* Cast it to the function's real type before calling. */
@@ -11,3 +13,6 @@ NcLibrary *nc_os_library_load(const char *name);
 
 /* NULL where the library has no such function. */
 NcLibraryFunction nc_os_library_function(NcLibrary *library, const char *name);
+
+/* A hash of the build ids of the loaded libraries whose file names start with one of `prefixes`, which ends with NULL. */
+uint64_t nc_os_library_identity(const char *const *prefixes);

@@ -30,8 +30,12 @@ static bool list_from_disk(void *context, NcStr path, NcArena *arena, NcSourceLi
     if (!nc_os_list_folder(arena, folder, &found, NULL))
         return false;
     *list = (NcSourceList){.items = NC_NEW_ARRAY(arena, NcSourceEntry, found.count)};
-    for (size_t i = 0; i < found.count; i++)
-        list->count += describe_entry(*root, folder, found.items[i], &list->items[list->count]);
+    for (size_t i = 0; i < found.count; i++) {
+        if (describe_entry(*root, folder, found.items[i], &list->items[list->count]))
+            list->count++;
+        else if (found.items[i].type == NC_FILE_LINK)
+            list->has_broken_link = true;
+    }
     return true;
 }
 

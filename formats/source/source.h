@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     NcSourceEntry *items;
     size_t count;
+    bool has_broken_link; /* left out, but it may come to life while the folder stays as it is */
 } NcSourceList;
 
 typedef struct {
