@@ -22,6 +22,23 @@ NcHash128 nc_hash128(const void *data, size_t size) {
     return (NcHash128){hash.low64, hash.high64};
 }
 
+NcHash128 nc_hash128_stream(size_t (*next)(void *context, void *into, size_t size), void *context) {
+    uint8_t piece[64 << 10];
+    size_t size = next(context, piece, sizeof piece);
+    if (size < sizeof piece)
+        return nc_hash128(piece, size);
+    XXH3_state_t *state = XXH3_createState();
+    if (!state)
+        nc_out_of_memory();
+    XXH3_128bits_reset(state);
+    for (; size == sizeof piece; size = next(context, piece, sizeof piece))
+        XXH3_128bits_update(state, piece, size);
+    XXH3_128bits_update(state, piece, size);
+    XXH128_hash_t hash = XXH3_128bits_digest(state);
+    XXH3_freeState(state);
+    return (NcHash128){hash.low64, hash.high64};
+}
+
 void nc_hash128_hex(NcHash128 hash, char text[NC_HASH_HEX_SIZE]) {
     snprintf(text, NC_HASH_HEX_SIZE, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
 }

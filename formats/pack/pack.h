@@ -154,6 +154,9 @@ NcPackWriter *nc_pack_writer_open_buffer(NcBuffer *out);
 /* In any order, each name and kind once. Nothing is borrowed past the call. Equal blobs are stored once. */
 void nc_pack_writer_add(NcPackWriter *writer, const NcPackItem *item);
 
+/* The size that the pack would have if it were finished now. */
+uint64_t nc_pack_writer_measure(NcPackWriter *writer, const NcPackInfo *info);
+
 /* Either frees the writer. Finishing reports any failed write. */
 NC_MUST_USE bool nc_pack_writer_finish(NcPackWriter *writer, const NcPackInfo *info, NcDiag *diag);
 void nc_pack_writer_discard(NcPackWriter *writer);

@@ -138,6 +138,14 @@ static NcBuffer make_table(NcPackWriter *writer, const NcPackInfo *info, NcPackH
     return whole;
 }
 
+uint64_t nc_pack_writer_measure(NcPackWriter *writer, const NcPackInfo *info) {
+    NcBuffer table = make_table(writer, info, &(NcPackHeader){0});
+    uint64_t size = nc_align_up(writer->size, 16) + table.size;
+    nc_buffer_free(&table);
+    nc_int_map_free(&writer->blobs); /* sorting has moved the entries */
+    return size;
+}
+
 static void free_writer(NcPackWriter *writer) {
     NC_ARRAY_FREE(&writer->entries);
     nc_int_map_free(&writer->blobs);

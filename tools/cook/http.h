@@ -1,0 +1,31 @@
+/* Records to and from a web server: GET and PUT of URL/SLOT, many at once. libcurl is loaded on opening.
+
+   Trouble is never an error. It gives one warning, and once the server has failed a few times in a row it is left
+   alone. The token in NC_CACHE_TOKEN goes to that server only, as redirects are not followed, and into no message. */
+#pragma once
+
+#include "base/diag.h"
+#include "base/hash.h"
+
+#define NC_HTTP_TOKEN_VARIABLE "NC_CACHE_TOKEN"
+
+typedef struct NcHttp NcHttp;
+
+typedef enum { NC_TRANSFER_FAILED, NC_TRANSFER_DONE, NC_TRANSFER_ABSENT } NcTransferResult;
+
+typedef struct {
+    NcHash128 slot;
+    NcStr path; /* the file to write, or to send */
+    NcTransferResult result;
+} NcTransfer;
+
+/* `timeout_ms` is how long a request may go with next to no progress. Borrows `diag`. Never NULL. */
+NcHttp *nc_http_open(NcStr url, int64_t timeout_ms, NcDiag *diag);
+void nc_http_close(NcHttp *http);
+
+/* The URL with no user, password or query, for messages. */
+NcStr nc_http_shown_url(const NcHttp *http);
+
+/* What is downloaded is only known to be as long as it says: check it. */
+void nc_http_get(NcHttp *http, NcTransfer *transfers, size_t count);
+void nc_http_put(NcHttp *http, NcTransfer *transfers, size_t count);
