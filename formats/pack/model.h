@@ -11,7 +11,7 @@
 
 #define NC_MODEL_VERSION 1u
 #define NC_MODEL_NONE UINT32_MAX
-#define NC_MODEL_MAX_LEVELS 8u
+#define NC_MODEL_MAX_LEVELS 9u
 
 /* Nodes are in depth-first order, so a parent comes before its children. Shear in the source is baked into meshes. */
 typedef struct {
@@ -91,7 +91,7 @@ typedef struct {
     NcBounds bounds;
 } NcModelHeader;
 
-_Static_assert(sizeof(NcModelHeader) == 64 && sizeof(NcModelNode) == 120 && sizeof(NcModelMesh) == 192 &&
+_Static_assert(sizeof(NcModelHeader) == 64 && sizeof(NcModelNode) == 120 && sizeof(NcModelMesh) == 196 &&
                    sizeof(NcModelPart) == 24,
                "stored layout");
 

@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+extern const NcImporter nc_model_importer, nc_hull_importer, nc_concave_importer;
 extern const NcImporter nc_texture_importer, nc_skybox_importer, nc_material_importer, nc_sound_importer,
     nc_font_importer;
 
@@ -9,6 +10,9 @@ extern const NcImporter nc_script_importer;
 static const NcImporter *const importers[NC_ASSET_KIND_COUNT] = {
     [NC_ASSET_NONE] = NULL,
     /* Geometry */
+    [NC_ASSET_MODEL] = &nc_model_importer,
+    [NC_ASSET_HULL] = &nc_hull_importer,
+    [NC_ASSET_CONCAVE] = &nc_concave_importer,
 
     /* Images, materials, sounds and fonts */
     [NC_ASSET_TEXTURE] = &nc_texture_importer,

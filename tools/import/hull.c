@@ -1,0 +1,190 @@
+/* The convex hull cooker. Its steps are in hull/. */
+#include "import/import.h"
+
+#include "import/hull/solid.h"
+#include "import/model/export.h"
+#include "import/model/part.h"
+#include "import/model/surface.h"
+
+#include <float.h>
+
+/* The sizes, in metres, whose inertia fits a float. */
+#define MIN_SIZE 1e-5
+#define MAX_SIZE 1e7
+
+/* The first hull of a dense model stops here. It only has to offer planes to cut with. */
+enum { MAX_ROUGH_VERTICES = 1024 };
+
+/* The model's points, moved and scaled to lie within a unit of the origin. */
+typedef struct {
+    NcPointArray points;
+    NcPoint origin;
+    double scale;
+    double noise;    /* how far rounding to floats may have moved a point */
+    NcPoint axes[3]; /* along the longest way, across it, and through the thinnest */
+} Cloud;
+
+static NcPoint to_point(NcVec3 v) {
+    return (NcPoint){v.x, v.y, v.z};
+}
+
+static bool fill_cloud(Cloud *cloud, NcSurface *surface, NcImport *import) {
+    NcPoint min = to_point(surface->bounds.min), diagonal = nc_point_sub(to_point(surface->bounds.max), min);
+    double size = nc_point_length(diagonal);
+    if (size < MIN_SIZE)
+        return NC_FAIL(&import->diag, NC_CODE_DEGENERATE, import->request.path,
+                       "the model is a single point, so it has no hull");
+    if (size > MAX_SIZE)
+        return NC_FAIL(&import->diag, NC_CODE_LIMIT, import->request.path, "a hull may be at most %.0f m across",
+                       MAX_SIZE);
+
+    /* A power of two, so that the model's own points come back unchanged. */
+    cloud->scale = ldexp(1, ilogb(size) + 1);
+    cloud->origin = nc_point_add_scaled(min, diagonal, 0.5);
+    cloud->noise = FLT_EPSILON * (nc_point_length(cloud->origin) + size) / cloud->scale;
+    size_t count = nc_weld(surface->positions, surface->position_count, sizeof(NcVec3), NULL, 0);
+    for (size_t i = 0; i < count; i++)
+        NC_ARRAY_PUSH(&cloud->points,
+                      nc_point_scale(nc_point_sub(to_point(surface->positions[i]), cloud->origin), 1 / cloud->scale));
+    return true;
+}
+
+/* The longest offset of a point from the line through `from` along `along`, which is of unit length or zero. */
+static NcPoint longest_offset(const NcPointArray *points, NcPoint from, NcPoint along) {
+    NcPoint longest = {0};
+    for (size_t i = 0; i < points->count; i++) {
+        NcPoint offset = nc_point_sub(points->items[i], from);
+        offset = nc_point_add_scaled(offset, along, -nc_point_dot(offset, along));
+        if (nc_point_dot(offset, offset) > nc_point_dot(longest, longest))
+            longest = offset;
+    }
+    return longest;
+}
+
+static bool find_axes(Cloud *cloud, NcImport *import) {
+    const NcPoint none = {0};
+    NcPoint end = longest_offset(&cloud->points, none, none), along = longest_offset(&cloud->points, end, none);
+    cloud->axes[0] = nc_point_scale(along, 1 / nc_point_length(along));
+    NcPoint across = longest_offset(&cloud->points, end, cloud->axes[0]);
+    if (nc_point_length(across) <= 2 * cloud->noise)
+        return NC_FAIL(&import->diag, NC_CODE_DEGENERATE, import->request.path,
+                       "the model's points lie on one line, so it has no hull");
+    cloud->axes[1] = nc_point_scale(across, 1 / nc_point_length(across));
+    cloud->axes[2] = nc_point_cross(cloud->axes[0], cloud->axes[1]);
+    return true;
+}
+
+/* Sweeps the points both ways along each direction in which they are thinner than a centimetre, or for a small model a
+   hundredth of its length. A vast one gets enough thickness to survive rounding. */
+static void thicken(Cloud *cloud) {
+    NcPointArray *points = &cloud->points;
+    double thickness = fmin(0.01 / cloud->scale, 0.01 * nc_points_width(points, cloud->axes[0]));
+    thickness = fmax(thickness, 256 * cloud->noise);
+    const NcPoint directions[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, cloud->axes[2], cloud->axes[1]};
+    for (size_t i = 0; i < NC_COUNT_OF(directions); i++) {
+        double lack = thickness - nc_points_width(points, directions[i]);
+        if (lack < 0.05 * thickness)
+            continue;
+        for (size_t k = 0, count = points->count; k < count; k++) {
+            NcPoint point = points->items[k];
+            points->items[k] = nc_point_add_scaled(point, directions[i], lack / 2);
+            NC_ARRAY_PUSH(points, nc_point_add_scaled(point, directions[i], -lack / 2));
+        }
+    }
+}
+
+static bool contains(const NcPolytope *hull, const NcPointArray *points, double tolerance) {
+    for (size_t i = 0; i < hull->faces.count; i++) {
+        NcPoint normal = hull->faces.items[i].plane.normal;
+        if (nc_points_support(points, normal) > nc_points_support(&hull->vertices, normal) + tolerance)
+            return false;
+    }
+    return true;
+}
+
+static bool make_hull(NcHullView *view, const Cloud *cloud, size_t limit, NcArena *arena) {
+    NcPolytopeOptions merged = {.tolerance = 4 * cloud->noise};
+    NcPolytope rough, inner = {0}, outer = {0};
+    NcPointArray corners = {0};
+    bool ok = nc_polytope_of_points(&rough, &cloud->points, (NcPolytopeOptions){.max_vertices = MAX_ROUGH_VERTICES}) &&
+              nc_polytope_of_points(&inner, &rough.vertices, merged);
+    bool is_exact = ok && inner.vertices.count <= limit && contains(&inner, &cloud->points, 8 * merged.tolerance) &&
+                    nc_solid_describe(view, &inner, cloud->origin, cloud->scale, arena);
+    if (ok && !is_exact)
+        ok = nc_polytope_enclose(&corners, &cloud->points, &inner, cloud->axes, limit, cloud->noise) &&
+             nc_polytope_of_points(&outer, &corners, (NcPolytopeOptions){.tolerance = cloud->noise / 16}) &&
+             nc_solid_describe(view, &outer, cloud->origin, cloud->scale, arena);
+    NC_ARRAY_FREE(&corners);
+    nc_polytope_free(&outer);
+    nc_polytope_free(&inner);
+    nc_polytope_free(&rough);
+    return ok;
+}
+
+static bool cook(NcImport *import) {
+    NcSurface surface;
+    Cloud cloud = {0};
+    bool ok = nc_surface_load(&surface, import) && fill_cloud(&cloud, &surface, import) && find_axes(&cloud, import);
+    if (ok) {
+        NcHullView hull;
+        thicken(&cloud);
+        ok = make_hull(&hull, &cloud, import->request.settings.hull_vertices, &import->arena) ||
+             NC_FAIL(&import->diag, NC_CODE_DEGENERATE, import->request.path,
+                     "the model is too thin, or too far from its origin, for a closed hull to be found");
+        if (ok)
+            nc_hull_write(&import->blob, &hull);
+    }
+    NC_ARRAY_FREE(&cloud.points);
+    return ok;
+}
+
+static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+    NcHullView hull;
+    return nc_hull_open(&hull, blob, name, diag);
+}
+
+static uint32_t triangle_count(const NcHullView *hull) {
+    return hull->corner_count - 2 * hull->face_count;
+}
+
+static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+    NcHullView hull;
+    if (!nc_hull_open(&hull, blob, name, diag))
+        return false;
+    NcVec3 center = hull.mass.center;
+    nc_export_summary(json, triangle_count(&hull), hull.bounds);
+    nc_json_write_int(json, "vertices", hull.vertex_count);
+    nc_json_write_int(json, "faces", hull.face_count);
+    nc_json_write_int(json, "edges", hull.edge_count);
+    nc_json_write_number(json, "volume", hull.mass.volume);
+    nc_json_write_floats(json, "center", (float[]){center.x, center.y, center.z}, 3);
+    nc_json_write_floats(json, "inertia", hull.mass.inertia, NC_COUNT_OF(hull.mass.inertia));
+    return true;
+}
+
+static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+    (void)extension;
+    NcHullView hull;
+    if (!nc_hull_open(&hull, blob, name, diag))
+        return false;
+    uint32_t *indices = nc_alloc(triangle_count(&hull), sizeof(uint32_t[3])), *next = indices;
+    for (const NcHullFace *face = hull.faces; face < hull.faces + hull.face_count; face++) {
+        const uint16_t *corners = hull.corners + face->first_corner;
+        for (uint32_t i = 2; i < face->corner_count; i++) {
+            *next++ = corners[0];
+            *next++ = corners[i - 1];
+            *next++ = corners[i];
+        }
+    }
+    nc_export_triangles(out, hull.vertices, hull.vertex_count, indices, triangle_count(&hull));
+    free(indices);
+    return true;
+}
+
+const NcImporter nc_hull_importer = {.version = 1,
+                                     .zstd_level = 3,
+                                     .cook = cook,
+                                     .verify = verify,
+                                     .describe = describe,
+                                     .extract = extract,
+                                     .extract_extensions = ".obj"};

@@ -1,0 +1,75 @@
+/* Convex polyhedra in double precision, through qhull. */
+#pragma once
+
+#include "base/array.h"
+
+#include <math.h>
+
+/* Laid out as qhull wants its input. */
+typedef struct {
+    double x, y, z;
+} NcPoint;
+
+typedef NC_ARRAY(NcPoint) NcPointArray;
+
+static inline NcPoint nc_point_sub(NcPoint a, NcPoint b) {
+    return (NcPoint){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+/* a + b * factor */
+static inline NcPoint nc_point_add_scaled(NcPoint a, NcPoint b, double factor) {
+    return (NcPoint){a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor};
+}
+
+static inline NcPoint nc_point_scale(NcPoint a, double factor) {
+    return (NcPoint){a.x * factor, a.y * factor, a.z * factor};
+}
+
+static inline double nc_point_dot(NcPoint a, NcPoint b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline NcPoint nc_point_cross(NcPoint a, NcPoint b) {
+    return (NcPoint){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline double nc_point_length(NcPoint a) {
+    return sqrt(nc_point_dot(a, a));
+}
+
+/* How far the points reach along `direction`, and across it from side to side. */
+double nc_points_support(const NcPointArray *points, NcPoint direction);
+double nc_points_width(const NcPointArray *points, NcPoint direction);
+
+/* Inside it, dot(normal, p) <= distance. */
+typedef struct {
+    NcPoint normal;
+    double distance;
+} NcPlane;
+
+typedef struct {
+    NcPlane plane;
+    uint32_t first_corner, corner_count; /* anticlockwise seen from outside */
+} NcPolytopeFace;
+
+typedef struct {
+    NcPointArray vertices;
+    NC_ARRAY(NcPolytopeFace) faces;
+    NC_ARRAY(uint32_t) corners;
+} NcPolytope;
+
+typedef struct {
+    double tolerance;      /* faces this close to coplanar are merged */
+    unsigned max_vertices; /* where not 0, stop at about this many, with a hull inside the points */
+} NcPolytopeOptions;
+
+/* The convex hull of points that are not flat. On failure `hull` is left empty. */
+NC_MUST_USE bool nc_polytope_of_points(NcPolytope *hull, const NcPointArray *points, NcPolytopeOptions options);
+
+void nc_polytope_free(NcPolytope *polytope);
+
+/* Fills `vertices` with the corners of a shape that contains `points`, lies close around them and has at most `limit`
+   corners, which is 8 or more. `inner` is their hull or lies just inside it. `axes` are the unit sides of a box that
+   may fit them better than the upright one. Each face is moved out by `margin`. */
+NC_MUST_USE bool nc_polytope_enclose(NcPointArray *vertices, const NcPointArray *points, const NcPolytope *inner,
+                                     const NcPoint axes[3], size_t limit, double margin);

@@ -1,0 +1,133 @@
+/* The model cooker. Its steps are in model/. */
+#include "import/import.h"
+
+#include "import/model/export.h"
+#include "import/model/materials.h"
+#include "import/model/meshes.h"
+#include "import/model/tree.h"
+
+static NcBounds world_bounds(const NcRawMesh *mesh, NcBounds own, const NcMat4 *world) {
+    float unit;
+    NcMat4 linear = *world, axes;
+    linear.m[12] = linear.m[13] = linear.m[14] = 0;
+    if (nc_tree_split_space(&linear, &unit, &axes))
+        return nc_bounds_transform(own, world);
+
+    NcBounds bounds = NC_BOUNDS_EMPTY;
+    for (const NcRawPart *part = mesh->parts; part < mesh->parts + mesh->part_count; part++)
+        for (size_t i = 0; i < part->vertex_count; i++)
+            bounds = nc_bounds_add(bounds, nc_mat4_point(world, nc_raw_vec3(part->attributes[NC_VERTEX_POSITION], i)));
+    return bounds;
+}
+
+static void add_nodes(const NcRawModel *model, NcModelView *view, NcBuffer *names) {
+    NcModelNode *nodes = NC_NEW_ARRAY(&model->import->arena, NcModelNode, model->nodes.count);
+    view->nodes = nodes;
+    view->node_count = (uint32_t)model->nodes.count;
+    view->bounds = NC_BOUNDS_EMPTY;
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        const NcRawNode *raw = &model->nodes.items[i];
+        nodes[i] = (NcModelNode){
+            .id_offset = (uint32_t)names->size,
+            .id_size = (uint32_t)raw->name.size,
+            .parent = raw->parent,
+            .mesh = raw->mesh,
+            .position = raw->position,
+            .rotation = raw->rotation,
+            .scale = raw->scale,
+            .world = raw->world,
+        };
+        nc_buffer_put_str(names, raw->name);
+        if (raw->mesh == NC_MODEL_NONE)
+            continue;
+        const NcModelMesh *mesh = &view->meshes[raw->mesh];
+        NcBounds bounds = world_bounds(&model->meshes.items[raw->mesh], mesh->bounds, &raw->world);
+        view->bounds = nc_bounds_add(nc_bounds_add(view->bounds, bounds.min), bounds.max);
+        view->triangle_count += mesh->triangle_count;
+    }
+}
+
+static bool cook(NcImport *import) {
+    NcRawModel model;
+    NcModelView view = {0};
+    NcBuffer names = {0};
+    bool ok = nc_raw_load(&model, import);
+    if (ok) {
+        nc_materials_cook(&model, &view, &names);
+        ok = nc_meshes_cook(&model, &view);
+    }
+    if (ok) {
+        add_nodes(&model, &view, &names);
+        view.names = nc_buffer_str(&names);
+        bool is_release = import->request.profile == NC_PROFILE_RELEASE;
+        nc_model_write(&import->blob, &view, is_release ? NC_MODEL_MESHOPT : NC_MODEL_PLAIN);
+    }
+    nc_buffer_free(&names);
+    nc_raw_free(&model);
+    return ok;
+}
+
+static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+    NcArena arena = {0};
+    NcModelView model;
+    bool ok = nc_model_open(&model, blob, &arena, name, diag);
+    nc_arena_free(&arena);
+    return ok;
+}
+
+static void describe_levels(NcJsonWriter *json, const NcModelView *model) {
+    uint32_t level_count = 0;
+    for (uint32_t i = 0; i < model->mesh_count; i++)
+        level_count = NC_MAX(level_count, model->meshes[i].level_count);
+    nc_json_begin_array(json, "levels");
+    for (uint32_t level = 0; level < level_count; level++) {
+        int64_t index_count = 0;
+        float error = 0;
+        for (const NcModelMesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
+            uint32_t nearest = NC_MIN(level, mesh->level_count - 1);
+            for (uint32_t i = 0; i < mesh->part_count; i++)
+                index_count += nc_model_level(model, mesh, nearest)[i].index_count;
+            error = fmaxf(error, mesh->level_errors[nearest]);
+        }
+        nc_json_begin_object(json, NULL);
+        nc_json_write_int(json, "triangles", index_count / 3);
+        nc_json_write_number(json, "error", error);
+        nc_json_end_object(json);
+    }
+    nc_json_end_array(json);
+}
+
+static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+    NcModelView model;
+    if (!nc_model_open_outline(&model, blob, name, diag))
+        return false;
+    int64_t vertex_count = 0;
+    for (uint32_t i = 0; i < model.mesh_count; i++)
+        vertex_count += model.meshes[i].vertex_count;
+    nc_export_summary(json, model.triangle_count, model.bounds);
+    nc_json_write_int(json, "vertices", vertex_count);
+    nc_json_write_int(json, "nodes", model.node_count);
+    nc_json_write_int(json, "meshes", model.mesh_count);
+    nc_json_write_int(json, "materials", model.material_count);
+    describe_levels(json, &model);
+    return true;
+}
+
+static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+    (void)extension;
+    NcArena arena = {0};
+    NcModelView model;
+    bool ok = nc_model_open(&model, blob, &arena, name, diag);
+    if (ok)
+        nc_export_model(out, &model);
+    nc_arena_free(&arena);
+    return ok;
+}
+
+const NcImporter nc_model_importer = {.version = 1,
+                                      .zstd_level = 3,
+                                      .cook = cook,
+                                      .verify = verify,
+                                      .describe = describe,
+                                      .extract = extract,
+                                      .extract_extensions = ".obj"};

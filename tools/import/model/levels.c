@@ -1,0 +1,113 @@
+/* Levels of detail. meshoptimizer never moves a point where three or more distinct vertices meet, which in a faceted
+   mesh is every point. So it is given the mesh with normals ignored, and each corner of its result then takes the vertex
+   at that point whose normal suits the new triangle best. */
+#include "import/model/optimize.h"
+
+#include "import/model/shading.h"
+
+#include <meshoptimizer.h>
+
+enum { MIN_TRIANGLES = 32, MAX_NORMALS_SEARCHED = 32 };
+
+/* No level strays further than this share of the mesh's size from the one before it. */
+#define MAX_STEP_ERROR 0.05f
+
+/* Points are vertices that may differ in normal and tangent, and in nothing else. */
+typedef struct {
+    const NcCookedPart *part;
+    const NcVertexLayout *layout;
+    size_t count;
+    NcVec3 *positions;
+    uint32_t *first_vertex; /* by point */
+    uint32_t *next_vertex;  /* by vertex */
+} Points;
+
+/* Also rewrites level 0 in points, into `indices`. */
+static Points find_points(const NcCookedPart *part, const NcVertexLayout *layout, uint32_t *indices) {
+    uint32_t *point_of = nc_alloc(part->vertex_count, sizeof *point_of);
+    struct meshopt_Stream surface = {part->vertices, layout->surface_size, layout->stride};
+    Points points = {.part = part, .layout = layout};
+    points.count = meshopt_generateVertexRemapMulti(point_of, NULL, part->vertex_count, part->vertex_count, &surface, 1);
+    meshopt_remapIndexBuffer(indices, part->levels[0].indices, part->levels[0].index_count, point_of);
+
+    points.positions = nc_alloc(points.count, sizeof *points.positions);
+    points.first_vertex = nc_alloc(points.count, sizeof *points.first_vertex);
+    points.next_vertex = point_of;
+    memset(points.first_vertex, 0xFF, points.count * sizeof *points.first_vertex);
+    for (uint32_t vertex = 0; vertex < part->vertex_count; vertex++) {
+        uint32_t point = point_of[vertex];
+        points.positions[point] = nc_layout_position(layout, part->vertices + (size_t)vertex * layout->stride);
+        points.next_vertex[vertex] = points.first_vertex[point];
+        points.first_vertex[point] = vertex;
+    }
+    return points;
+}
+
+static uint32_t best_vertex(const Points *points, uint32_t point, NcVec3 face_normal) {
+    uint32_t best = points->first_vertex[point];
+    if (points->next_vertex[best] == NC_MODEL_NONE)
+        return best;
+    float best_cosine = -2;
+    uint32_t vertex = best;
+    for (int searched = 0; vertex != NC_MODEL_NONE && searched < MAX_NORMALS_SEARCHED; searched++) {
+        NcVec3 normal = nc_layout_normal(points->layout, points->part->vertices + (size_t)vertex * points->layout->stride);
+        if (nc_vec3_dot(normal, face_normal) > best_cosine) {
+            best_cosine = nc_vec3_dot(normal, face_normal);
+            best = vertex;
+        }
+        vertex = points->next_vertex[vertex];
+    }
+    return best;
+}
+
+/* The simplifier measures shape alone, and would call a painted plane exact with two triangles. So a level's error is at
+   least a share of its mean edge, where there are attributes to smear. */
+static float attribute_error(const Points *points, const uint32_t *indices, size_t index_count) {
+    const uint32_t *formats = points->layout->formats;
+    double share = formats[NC_VERTEX_COLOR] ? 0.25 : formats[NC_VERTEX_UV0] ? 0.01 : 0, total = 0;
+    for (size_t i = 0; i < index_count; i += 3)
+        total += nc_vec3_length(nc_vec3_sub(points->positions[indices[i]], points->positions[indices[i + 1]]));
+    return (float)(share * total * 3 / (double)index_count);
+}
+
+static NcCookedLevel make_level(const Points *points, const uint32_t *indices, size_t index_count, float error) {
+    NcCookedLevel level = {nc_alloc(index_count, sizeof(uint32_t)), (uint32_t)index_count, error};
+    for (size_t i = 0; i < index_count; i += 3) {
+        const NcVec3 *positions = points->positions;
+        NcVec3 normal = nc_triangle_normal(positions[indices[i]], positions[indices[i + 1]], positions[indices[i + 2]]);
+        for (size_t k = 0; k < 3; k++)
+            level.indices[i + k] = best_vertex(points, indices[i + k], normal);
+    }
+    nc_order_triangles(level.indices, index_count, points->part->vertex_count);
+    return level;
+}
+
+void nc_cooked_part_add_levels(NcCookedPart *part, const NcVertexLayout *layout, uint32_t level_count,
+                               bool keep_border) {
+    size_t index_count = part->levels[0].index_count;
+    if (level_count < 2 || index_count < (size_t)MIN_TRIANGLES * 2 * 3)
+        return;
+    uint32_t *indices = nc_alloc(index_count, sizeof *indices);
+    Points points = find_points(part, layout, indices);
+    const float *positions = (const void *)points.positions;
+    float part_size = meshopt_simplifyScale(positions, points.count, sizeof(NcVec3));
+    float mesh_size = nc_vec3_length(nc_vec3_sub(layout->bounds.max, layout->bounds.min)), shape_error = 0;
+
+    while (part->level_count < level_count && index_count >= (size_t)MIN_TRIANGLES * 2 * 3 && part_size > 0) {
+        float step_error = 0;
+        size_t simplified = meshopt_simplify(indices, indices, index_count, positions, points.count, sizeof(NcVec3),
+                                             index_count / 6 * 3, fminf(MAX_STEP_ERROR * mesh_size / part_size, 1),
+                                             keep_border ? meshopt_SimplifyLockBorder : 0, &step_error);
+        if (simplified == 0 || simplified > index_count / 4 * 3)
+            break;
+        index_count = simplified;
+        shape_error += step_error * part_size;
+        float error = fmaxf(shape_error, attribute_error(&points, indices, index_count));
+        error = fmaxf(error, part->levels[part->level_count - 1].error);
+        part->levels[part->level_count++] = make_level(&points, indices, index_count, error);
+    }
+    free(points.positions);
+    free(points.first_vertex);
+    free(points.next_vertex);
+    free(indices);
+}

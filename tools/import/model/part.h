@@ -1,0 +1,38 @@
+/* Changes to raw geometry. Each leaves the old arrays alone, and puts new ones in `arena`. */
+#pragma once
+
+#include "import/model/raw.h"
+
+/* Merges the vertices whose bytes are equal, in place, and returns how many are left. They keep their order. */
+size_t nc_weld(void *vertices, size_t vertex_count, size_t stride, uint32_t *indices, size_t index_count);
+
+/* Replaces the vertices by `count` copies of old ones: vertex i is the old `sources[i]`. The indices do not change. */
+void nc_part_gather(NcRawPart *part, const uint32_t *sources, uint32_t count, NcArena *arena);
+
+/* Returns, for each vertex that is kept, its old index, or NULL where all are used. Only the indices and the vertex
+   count change. Linear in the indices, however many vertices there are. */
+const uint32_t *nc_part_renumber_used(NcRawPart *part, NcArena *arena);
+
+/* Drops the vertices that no triangle uses. */
+void nc_part_drop_unused(NcRawPart *part, NcArena *arena);
+
+/* Merges vertices that are equal in every attribute. */
+void nc_part_weld(NcRawPart *part, NcArena *arena);
+
+/* Sets an attribute from one value for each index, and copies a vertex whose corners disagree. */
+void nc_part_set_by_corner(NcRawPart *part, NcVertexAttribute attribute, const float *values, NcArena *arena);
+
+/* A normal under `matrix`, of unit length, or zero where it has no direction. */
+NcVec3 nc_transform_normal(const NcMat4 *matrix, NcVec3 normal);
+
+/* Moves each vertex by `matrices[vertex * stride]`. Where the first one mirrors, the triangles are turned over so that
+   they still face outward. */
+void nc_part_transform(NcRawPart *part, const NcMat4 *matrices, size_t stride, NcArena *arena);
+
+NcRawMesh nc_mesh_transformed(NcRawMesh mesh, const NcMat4 *matrix, NcArena *arena);
+
+/* Linear blend skinning. Start from zeroed sums, one for each vertex, and add every influence. */
+void nc_skin_add(NcMat4 *sum, const NcMat4 *joint, float weight);
+
+/* Moves the vertices by their sums, which it overwrites. A vertex with no weight stays where it is. */
+void nc_skin_apply(NcRawPart *part, NcMat4 *sums, NcArena *arena);

@@ -1,0 +1,34 @@
+/* Choosing a mesh's vertex formats, and packing its vertices in them. While a mesh is cooked its attributes are
+   interleaved, so that a vertex can be compared and moved as one run of bytes. */
+#pragma once
+
+#include "import/model/raw.h"
+
+/* Values are stored as whole steps from an origin. The step is a power of two and the origin a multiple of it, so round
+   coordinates stay exact, and meshes of like size that meet along an edge still meet. */
+typedef struct {
+    float origin[3], step;
+} NcGrid;
+
+typedef struct {
+    uint32_t formats[NC_VERTEX_ATTRIBUTE_COUNT], offsets[NC_VERTEX_ATTRIBUTE_COUNT];
+    uint32_t stride;
+    uint32_t surface_size; /* the bytes before the normal and the tangent, which come last */
+    NcGrid position_grid, uv_grids[2];
+    NcBounds bounds; /* of the positions as they are stored */
+} NcVertexLayout;
+
+/* Has every attribute that any part has. */
+NcVertexLayout nc_layout_choose(const NcRawMesh *mesh);
+
+/* Fills `layout->stride` bytes for each vertex. An attribute that the part lacks gets a value that changes nothing. */
+void nc_layout_pack(uint8_t *vertices, const NcVertexLayout *layout, const NcRawPart *part);
+
+/* Sets the formats, offsets, scales and bounds that a reader needs. */
+void nc_layout_describe(const NcVertexLayout *layout, NcModelMesh *mesh);
+
+/* Of one packed vertex. */
+NcVec3 nc_layout_position(const NcVertexLayout *layout, const uint8_t *vertex);
+NcVec3 nc_layout_normal(const NcVertexLayout *layout, const uint8_t *vertex);
+
+NcBounds nc_part_bounds(const NcRawPart *part);

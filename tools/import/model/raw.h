@@ -1,0 +1,134 @@
+/* A model as its file has it, in floats: what every reader fills, and what the three geometry cookers start from.
+   Arrays live in the import's arena or in a file that it read. They may be shared, so a change makes a new one. */
+#pragma once
+
+#include "import/import.h"
+#include "pack/model.h"
+
+/* How a triangle that lacks normals is shaded. Any other value is a smoothing group. */
+#define NC_SMOOTH_NEVER 0u
+#define NC_SMOOTH_BY_ANGLE UINT32_MAX
+
+/* Triangles with one material. */
+typedef struct {
+    uint32_t vertex_count, index_count, material;
+    const uint32_t *indices; /* each below vertex_count */
+
+    /* NULL, or nc_raw_width floats for each vertex. A normal of zero is a missing one. UVs start at the top left. */
+    const float *attributes[NC_VERTEX_ATTRIBUTE_COUNT];
+
+    const uint32_t *smoothing_groups; /* for each triangle; NULL where all have `smoothing` */
+    uint32_t smoothing;
+} NcRawPart;
+
+typedef struct {
+    NcRawPart *parts; /* none is empty */
+    uint32_t part_count;
+} NcRawMesh;
+
+typedef struct {
+    NcStr name;
+    uint32_t parent, mesh; /* or NC_MODEL_NONE */
+    NcMat4 local, world;
+    bool has_trs; /* whether the three below are known, and give `local` */
+    NcVec3 position, scale;
+    NcQuat rotation;
+} NcRawNode;
+
+/* Either a file to look for, an embedded file, or embedded pixels. */
+typedef struct {
+    NcStr path, folder; /* as written, and what that is relative to */
+    NcBytes file;
+    const uint8_t *rgba;
+    uint32_t width, height;
+} NcRawImage;
+
+/* Maps that older formats keep in images of their own, where glTF has them in a channel of another. */
+enum { NC_MAP_OPACITY = NC_SLOT_COUNT, NC_MAP_ROUGHNESS, NC_MAP_METALLIC, NC_MAP_BUMP, NC_MAP_COUNT };
+
+typedef struct {
+    NcMaterialRecord record;
+    uint32_t images[NC_MAP_COUNT]; /* by slot or map; NC_MODEL_NONE for none */
+} NcRawMaterial;
+
+typedef struct {
+    NcImport *import;
+    NC_ARRAY(NcRawNode) nodes; /* in depth-first order */
+    NC_ARRAY(NcRawMesh) meshes;
+    NC_ARRAY(NcRawMaterial) materials;
+    NC_ARRAY(NcRawImage) images;
+    NcMap image_index;
+
+    /* The file's own space: metres to its unit, and the rotation or mirror, by right angles, that makes +Y up. */
+    float unit;
+    NcMat4 axes;
+} NcRawModel;
+
+/* Reads the import's source, or makes a built-in shape. On success the model is in metres with +Y up and has at least
+   one triangle; every mesh is shown by a node, every vertex is used and finite, every node has its TRS and its world
+   matrix, and names are ids. Free it either way. */
+NC_MUST_USE bool nc_raw_load(NcRawModel *model, NcImport *import);
+void nc_raw_free(NcRawModel *model);
+
+/* Adds an error about the model's file and gives false. */
+#define NC_RAW_FAIL(model, ...) \
+    NC_FAIL(&(model)->import->diag, NC_CODE_BAD_MODEL, (model)->import->request.path, __VA_ARGS__)
+
+/* Adds the `limit` error where `triangles` is too many. */
+NC_MUST_USE bool nc_raw_check_limit(NcRawModel *model, uint64_t triangles);
+
+/* Adds a note that says what was left out. */
+void nc_raw_note_skipped(NcRawModel *model, const char *what);
+void nc_raw_note_animation(NcRawModel *model);
+
+/* Colliders and outlines need positions alone, so a reader may skip materials and the other attributes for them. */
+static inline bool nc_raw_wants_materials(const NcRawModel *model) {
+    return model->import->request.kind == NC_ASSET_MODEL && !model->import->request.outline;
+}
+
+static inline size_t nc_raw_width(size_t attribute) {
+    static const uint8_t widths[NC_VERTEX_ATTRIBUTE_COUNT] = {3, 3, 4, 2, 2, 4};
+    return widths[attribute];
+}
+
+static inline NcVec3 nc_raw_vec3(const float *floats, size_t index) {
+    return (NcVec3){floats[index * 3], floats[index * 3 + 1], floats[index * 3 + 2]};
+}
+
+static inline void nc_raw_set_vec3(float *floats, size_t index, NcVec3 value) {
+    floats[index * 3] = value.x;
+    floats[index * 3 + 1] = value.y;
+    floats[index * 3 + 2] = value.z;
+}
+
+/* Uninitialised. */
+static inline float *nc_raw_new_floats(NcArena *arena, size_t count) {
+    return nc_arena_alloc_raw(arena, count * sizeof(float), 16);
+}
+
+static inline uint32_t *nc_raw_new_indices(NcArena *arena, size_t count) {
+    return nc_arena_alloc_raw(arena, count * sizeof(uint32_t), 16);
+}
+
+/* ---- For readers. Each returns the index of what it added; a mesh with no parts is NC_MODEL_NONE. ---- */
+
+uint32_t nc_raw_add_node(NcRawModel *model, NcStr name, uint32_t parent, const NcMat4 *local);
+uint32_t nc_raw_add_mesh(NcRawModel *model, NcRawMesh mesh);
+
+/* With default values and no images. */
+uint32_t nc_raw_add_material(NcRawModel *model);
+
+/* For formats older than glTF, where a map replaces its factor instead of multiplying it, and a surface that is not
+   opaque says so only by its opacity. */
+void nc_raw_adapt_material(NcRawMaterial *material);
+
+/* Copies the path. Asking again for the same one gives the same index. */
+uint32_t nc_raw_add_image_path(NcRawModel *model, NcStr path, NcStr folder);
+
+/* A copy of a name in UTF-8. Text that is not UTF-8 is taken as Latin-1. */
+NcStr nc_raw_text(NcArena *arena, NcStr text);
+
+/* Sets every node's `world` from the `local` matrices. */
+void nc_raw_update_world(NcRawModel *model);
+
+uint64_t nc_raw_triangle_count(const NcRawMesh *mesh);
