@@ -217,3 +217,7 @@ NcRenderStats nc_renderer_stats(const NcRenderer *renderer) {
                            .cpu_ns = renderer->busy_ns - gpu->driver_ns,
                            .driver_ns = gpu->driver_ns};
 }
+
+NcGpu *nc_renderer_gpu(NcRenderer *renderer) {
+    return &renderer->gpu;
+}

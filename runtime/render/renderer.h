@@ -94,3 +94,6 @@ NcBounds nc_renderer_bounds(NcRenderer *renderer);
 NcRenderCamera nc_render_camera_framing(NcBounds bounds, float aspect);
 
 NcRenderStats nc_renderer_stats(const NcRenderer *renderer);
+
+/* The device beneath, so that tests can make it fail, or take a feature away. */
+struct NcGpu *nc_renderer_gpu(NcRenderer *renderer);

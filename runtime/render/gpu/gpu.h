@@ -98,7 +98,7 @@ typedef struct {
     uint32_t sets;
 } NcGpuSetPool;
 
-typedef struct {
+typedef struct NcGpu {
     NcVulkan vk;
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;

@@ -1,0 +1,125 @@
+/* What only a failing or lesser device shows, on a real one whose functions are wrapped. */
+#include "unit.h"
+
+#include "render/library.h"
+#include "world/world.h"
+
+static NcVulkan real;
+static int calls_before_failure;
+
+static bool fails(void) {
+    return calls_before_failure-- <= 0;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL allocate_memory(VkDevice device, const VkMemoryAllocateInfo *info,
+                                                      const VkAllocationCallbacks *allocator, VkDeviceMemory *memory) {
+    return fails() ? VK_ERROR_OUT_OF_DEVICE_MEMORY : real.AllocateMemory(device, info, allocator, memory);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_buffer(VkDevice device, const VkBufferCreateInfo *info,
+                                                    const VkAllocationCallbacks *allocator, VkBuffer *buffer) {
+    return fails() ? VK_ERROR_OUT_OF_DEVICE_MEMORY : real.CreateBuffer(device, info, allocator, buffer);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence) {
+    return fails() ? VK_ERROR_DEVICE_LOST : real.QueueSubmit(queue, count, info, fence);
+}
+
+static bool play(NcRenderer *renderer, NcWorld *world, NcDiag *diag) {
+    NcRenderFrame frame = {.width = 16, .height = 16, .show_colliders = true};
+    NcArena arena = {0};
+    NcRenderPicture picture;
+    bool ok = nc_renderer_update(renderer, world, diag) && nc_renderer_draw(renderer, &frame, diag) &&
+              nc_renderer_draw(renderer, &frame, diag) && nc_renderer_read(renderer, &arena, &picture, diag);
+    nc_arena_free(&arena);
+    return ok;
+}
+
+static NcWorld *small_world(void) {
+    NcWorld *world = nc_world_create(NULL);
+    NcEntity entity;
+    assert_int_equal(nc_entity_create(world, NULL, &entity), NC_OK);
+    assert_int_equal(nc_component_add(world, entity, NC_COMPONENT_COLLIDER, NULL), NC_OK);
+    assert_int_equal(nc_world_merge(world), NC_OK);
+    return world;
+}
+
+TEST(a_failure_at_any_point_is_one_plain_error) {
+    NcWorld *world = small_world();
+    size_t exhausted = 0, lost = 0;
+    for (bool ok = false; !ok;) {
+        NcDiag diag = {0};
+        NcRenderer *renderer = nc_renderer_create(&(NcRendererOptions){0}, &diag);
+        assert_non_null(renderer);
+        NcVulkan *vk = &nc_renderer_gpu(renderer)->vk;
+        real = *vk;
+        vk->AllocateMemory = allocate_memory;
+        vk->CreateBuffer = create_buffer;
+        vk->QueueSubmit = submit;
+        calls_before_failure = (int)(exhausted + lost);
+
+        ok = play(renderer, world, &diag);
+        assert_int_equal(diag.messages.count, ok ? 0 : 1);
+        if (!ok && nc_str_find(diag.messages.items[0].text, NC_STR("device was lost")) != NC_NOT_FOUND) {
+            lost++;
+        } else if (!ok) {
+            assert_true(nc_str_find(diag.messages.items[0].text, NC_STR("out of memory")) != NC_NOT_FOUND);
+            exhausted++;
+        }
+        nc_renderer_destroy(renderer);
+        nc_diag_free(&diag);
+    }
+    assert_true(exhausted > 0 && lost > 0);
+    nc_world_destroy(world);
+}
+
+TEST(a_window_of_no_size_draws_nothing_and_keeps_the_last_picture) {
+    NcWorld *world = small_world();
+    NcDiag diag = {0};
+    NcArena arena = {0};
+    NcRenderPicture picture;
+    NcRenderer *renderer = nc_renderer_create(&(NcRendererOptions){.validate = true}, &diag);
+    assert_true(renderer && nc_renderer_update(renderer, world, &diag));
+    static const uint32_t sizes[][2] = {{0, 0}, {8, 8}, {5, 3}, {0, 7}};
+    for (size_t i = 0; i < NC_COUNT_OF(sizes); i++)
+        assert_true(nc_renderer_draw(renderer, &(NcRenderFrame){.width = sizes[i][0], .height = sizes[i][1]}, &diag));
+
+    assert_true(nc_renderer_read(renderer, &arena, &picture, &diag));
+    assert_true(picture.width == 5 && picture.height == 3 && picture.rgba[3] == 255);
+    assert_int_equal(nc_renderer_destroy(renderer), 0);
+    nc_arena_free(&arena);
+    nc_world_destroy(world);
+}
+
+TEST(a_device_without_bc_textures_says_so_once_and_takes_them_expanded) {
+    NcGpu gpu = {0};
+    NcDiag diag = {0};
+    assert_true(nc_gpu_create(&gpu, &(NcRendererOptions){.validate = true}));
+    gpu.features.textureCompressionBC = VK_FALSE;
+    NcRenderLibrary library = {.gpu = &gpu, .diag = &diag};
+
+    static const uint8_t block[8] = {0};
+    NcTextureView texture = {
+        .header = {.format = NC_PIXELS_BC1, .width = 4, .height = 4, .face_count = 1, .level_count = 1, .flags = NC_TEXTURE_SRGB},
+        .levels = {{{block, sizeof block}, 4, 4}}};
+    for (size_t i = 1; i <= 2; i++) {
+        NcGpuImage image = nc_library_upload_texture(&library, &texture);
+        assert_int_equal(image.info.format, VK_FORMAT_R8G8B8A8_SRGB);
+        assert_int_equal(gpu.uploaded_bytes, i * 4 * 4 * 4);
+        nc_gpu_image_release(&gpu, &image);
+    }
+    assert_true(nc_gpu_wait_idle(&gpu));
+    assert_int_equal(diag.warning_count, 1);
+    nc_gpu_destroy(&gpu);
+    assert_int_equal(gpu.validation_messages, 0);
+    nc_diag_free(&diag);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failure_at_any_point_is_one_plain_error),
+        cmocka_unit_test(a_window_of_no_size_draws_nothing_and_keeps_the_last_picture),
+        cmocka_unit_test(a_device_without_bc_textures_says_so_once_and_takes_them_expanded),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
