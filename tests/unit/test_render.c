@@ -133,7 +133,8 @@ TEST(cascades_cover_every_point_of_the_scene_that_is_in_view) {
         NcVolume volume = nc_render_view_volume(&view, view.near, view.far), casters[NC_MAX_CASCADES];
         NcVec3 sun = nc_vec3_normalize(anywhere(&random, 1), (NcVec3){0, -1, 0}), size = {50, round % 2 ? 0 : 20, 80};
         NcShaderFrame frame = {0};
-        nc_cascades_fit(&view, (NcBounds){nc_vec3_scale(size, -1), size}, sun, (NcShadowSettings){.size = 256}, &frame, casters);
+        nc_cascades_fit(&view, (NcBounds){nc_vec3_scale(size, -1), size}, sun, (NcShadowSettings){.size = 256}, &frame,
+                        casters);
 
         for (size_t i = 0; i < 200; i++) {
             NcVec3 point = nc_vec3_mul(anywhere(&random, 1), size);

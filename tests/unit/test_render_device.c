@@ -99,9 +99,13 @@ TEST(a_device_without_bc_textures_says_so_once_and_takes_them_expanded) {
     NcRenderLibrary library = {.gpu = &gpu, .diag = &diag};
 
     static const uint8_t block[8] = {0};
-    NcTextureView texture = {
-        .header = {.format = NC_PIXELS_BC1, .width = 4, .height = 4, .face_count = 1, .level_count = 1, .flags = NC_TEXTURE_SRGB},
-        .levels = {{{block, sizeof block}, 4, 4}}};
+    NcTextureView texture = {.header = {.format = NC_PIXELS_BC1,
+                                        .width = 4,
+                                        .height = 4,
+                                        .face_count = 1,
+                                        .level_count = 1,
+                                        .flags = NC_TEXTURE_SRGB},
+                             .levels = {{{block, sizeof block}, 4, 4}}};
     for (size_t i = 1; i <= 2; i++) {
         NcGpuImage image = nc_library_upload_texture(&library, &texture);
         assert_int_equal(image.info.format, VK_FORMAT_R8G8B8A8_SRGB);
