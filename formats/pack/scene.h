@@ -1,5 +1,6 @@
-/* A compiled scene or prefab, and the body of a save: columns that a world copies as they lie. Entities are rows, in the
-   order of a depth-first walk with siblings by id, so parents come first. docs/formats/scene.md gives every byte. */
+/* A compiled scene or prefab, and the body of a save: columns that a world copies as they lie. Entities are rows, in
+   the order of a depth-first walk with siblings by id, so parents come first. docs/formats/scene.md gives every byte.
+ */
 #pragma once
 
 #include "base/diag.h"
@@ -52,7 +53,8 @@ typedef struct {
 } NcSceneColumnRecord;
 
 /* A value lies as its C struct does, with zeros for padding and defaults for transient fields. In place of an NcEntity
-   is a reference to a row and a zero; of an NcAsset, a reference to an asset; and of anything that owns memory, this. */
+   is a reference to a row and a zero; of an NcAsset, a reference to an asset; and of anything that owns memory, this.
+ */
 typedef struct {
     uint64_t offset; /* in the heap; 0 where `count` is */
     uint32_t count;  /* bytes before the NUL, elements or entries; for properties, a reference to their type */

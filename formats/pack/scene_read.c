@@ -102,7 +102,8 @@ static bool check_plain(const NcSceneView *view, const NcType *type, Run run) {
     case NC_TYPE_ASSET: return are_assets(view, run, type->asset_kind);
     case NC_TYPE_STRUCT:
         for (uint32_t i = 0; i < type->field_count; i++)
-            if (!check_plain(view, type->fields[i].type, (Run){run.data + type->fields[i].offset, run.count, run.stride}))
+            if (!check_plain(view, type->fields[i].type,
+                             (Run){run.data + type->fields[i].offset, run.count, run.stride}))
                 return false;
         return true;
     default: return are_finite(run, nc_type_float_count(type));

@@ -11,17 +11,17 @@ static void hide_dying(const NcWorld *world, NcPool *pool) {
     }
 }
 
-NcSpan nc_component_span(const NcWorld *world, NcComponent type) {
+NcComponentSpan nc_component_span(const NcWorld *world, NcComponent type) {
     NcPool *pool = nc_types_pool(world, type);
     if (!pool || pool->free_storage)
-        return (NcSpan){0};
+        return (NcComponentSpan){0};
     hide_dying(world, pool);
-    return (NcSpan){pool->rows.entities, pool->rows.cells, pool->visible};
+    return (NcComponentSpan){pool->rows.entities, pool->rows.cells, pool->visible};
 }
 
-void *nc_component_edit_span(NcWorld *world, NcComponent type, NcSpan *span) {
+void *nc_component_edit_span(NcWorld *world, NcComponent type, NcComponentSpan *span) {
     NcPool *pool = nc_types_pool(world, type);
-    *span = (NcSpan){0};
+    *span = (NcComponentSpan){0};
     if (!pool) {
         nc_types_fail_unknown(world, type);
         return NULL;

@@ -8,6 +8,8 @@
 #include "schema/flat.h"
 #include "source/resolver.h"
 
+#include <stdio.h>
+
 int stage_set_up(void **state) {
     Stage *stage = *state = nc_alloc_zero(1, sizeof *stage);
     assert_true(nc_os_make_temporary_folder(&stage->arena, &stage->folder, NULL));
@@ -48,6 +50,13 @@ void stage_write(Stage *stage, const char *name, const char *text) {
     assert_true(nc_os_output_commit(&file, NULL));
 }
 
+void stage_overwrite(const char *path, NcBytes bytes) {
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes.data, 1, bytes.size, file), bytes.size);
+    assert_int_equal(fclose(file), 0);
+}
+
 void stage_components(Stage *stage, const char *members) {
     stage_write(stage, "project.json", nc_str_format(&stage->arena, "{'components': {%s}}", members).data);
 }
@@ -58,7 +67,8 @@ void stage_scene(Stage *stage, const char *name, const char *members) {
 
 static NcBytes read_file(Stage *stage, NcStr name) {
     NcBytes bytes;
-    assert_true(nc_os_read_file(&stage->arena, nc_path_join(&stage->arena, stage->folder, name), UINT32_MAX, &bytes, NULL));
+    assert_true(
+        nc_os_read_file(&stage->arena, nc_path_join(&stage->arena, stage->folder, name), UINT32_MAX, &bytes, NULL));
     return bytes;
 }
 
@@ -68,8 +78,9 @@ static const NcType *parse_script(Stage *stage, NcBytes bytes) {
     NcField *fields = NC_NEW_ARRAY(&stage->arena, NcField, bytes.size);
     NcType *type = nc_type_new(&stage->arena, NC_TYPE_STRUCT);
     for (NcStr rest = nc_str_from_bytes(bytes); rest.size;)
-        fields[type->field_count++] = (NcField){.name = nc_str_copy(&stage->arena, nc_str_cut(&rest, ' ')),
-                                                .type = nc_type_finish(&stage->arena, nc_type_new(&stage->arena, NC_TYPE_FLOAT))};
+        fields[type->field_count++] =
+            (NcField){.name = nc_str_copy(&stage->arena, nc_str_cut(&rest, ' ')),
+                      .type = nc_type_finish(&stage->arena, nc_type_new(&stage->arena, NC_TYPE_FLOAT))};
     type->fields = fields;
     return nc_type_finish(&stage->arena, type);
 }
@@ -80,7 +91,8 @@ static bool import_script(void *stage, NcStr path, NcArena *arena, const NcType 
     return true;
 }
 
-static void add_entry(Stage *stage, NcPackWriter *writer, NcAssetName name, NcBytes blob, const NcAssetNameArray *needs) {
+static void add_entry(Stage *stage, NcPackWriter *writer, NcAssetName name, NcBytes blob,
+                      const NcAssetNameArray *needs) {
     nc_pack_writer_add(writer, &(NcPackItem){.name = name.name,
                                              .kind = name.kind,
                                              .blob = nc_pack_encode(&stage->arena, blob, 0),
@@ -105,7 +117,8 @@ static void add_entries(Stage *stage, NcResolver *resolver, NcPackWriter *writer
         check(scene->ok && nc_scene_compile(&blob, scene, scene->kind, &stage->arena, &needs, diag), diag);
         add_entry(stage, writer, included.items[i].asset, nc_buffer_bytes(&blob), &needs);
         for (size_t n = 0; n < needs.count; n++)
-            if (needs.items[n].kind != NC_ASSET_SCENE && needs.items[n].kind != NC_ASSET_PREFAB && !nc_asset_name_is_builtin(needs.items[n].name))
+            if (needs.items[n].kind != NC_ASSET_SCENE && needs.items[n].kind != NC_ASSET_PREFAB &&
+                !nc_asset_name_is_builtin(needs.items[n].name))
                 NC_ARRAY_PUSH(&files, needs.items[n]);
         NC_ARRAY_FREE(&needs);
         nc_buffer_free(&blob);
@@ -154,7 +167,8 @@ static const NcType *resolve_script(void *context, NcAsset script) {
 void stage_mount(Stage *stage, bool reloadable) {
     nc_world_destroy(stage->world);
     nc_assets_destroy(stage->assets);
-    stage->assets = nc_assets_create(&(NcAssetsOptions){.log = {.write = keep_log, .user = &stage->log}, .reloadable = reloadable});
+    stage->assets =
+        nc_assets_create(&(NcAssetsOptions){.log = {.write = keep_log, .user = &stage->log}, .reloadable = reloadable});
     assert_ok(nc_assets_mount(stage->assets, stage->pack.data));
     stage->world = nc_world_create(stage->assets);
     nc_world_set_properties_resolver(stage->world, resolve_script, stage);
@@ -189,7 +203,8 @@ NcEntity stage_entity(Stage *stage, const char *id) {
 NcStr stage_value(Stage *stage, const char *id, const char *path) {
     NcStr rest = nc_str(path);
     NcComponent type = nc_world_find_type(stage->world, nc_str_cut(&rest, '.'));
-    NcPlace place = {nc_world_type(stage->world, type), (void *)nc_component_get(stage->world, stage_entity(stage, id), type)};
+    NcPlace place = {nc_world_type(stage->world, type),
+                     (void *)nc_component_get(stage->world, stage_entity(stage, id), type)};
     while (place.data && rest.size)
         place = nc_place_find(place, nc_str_cut(&rest, '.'));
     if (!place.data)
@@ -201,7 +216,8 @@ NcStr stage_value(Stage *stage, const char *id, const char *path) {
 
 static void put_children(const NcWorld *world, NcEntity parent, NcBuffer *out) {
     NcEntityArray children = {0};
-    for (NcEntity child = nc_entity_first_child(world, parent); child.index; child = nc_entity_next_sibling(world, child))
+    for (NcEntity child = nc_entity_first_child(world, parent); child.index;
+         child = nc_entity_next_sibling(world, child))
         NC_ARRAY_PUSH(&children, child);
     nc_world_sort_entities(world, children.items, children.count);
     for (size_t i = 0; i < children.count; i++) {
@@ -226,9 +242,11 @@ NcStr stage_dump(Stage *stage) {
 }
 
 void stage_set_int(Stage *stage, const char *id, const char *path, int32_t value) {
-    assert_ok(nc_field_set(stage->world, stage_entity(stage, id), path, (NcVariant){NC_VARIANT_INT, {.integer = value}}));
+    assert_ok(
+        nc_field_set(stage->world, stage_entity(stage, id), path, (NcVariant){NC_VARIANT_INT, {.integer = value}}));
 }
 
 void stage_set_text(Stage *stage, const char *id, const char *path, const char *text) {
-    assert_ok(nc_field_set(stage->world, stage_entity(stage, id), path, (NcVariant){NC_VARIANT_STRING, {.text = text}}));
+    assert_ok(
+        nc_field_set(stage->world, stage_entity(stage, id), path, (NcVariant){NC_VARIANT_STRING, {.text = text}}));
 }

@@ -16,11 +16,11 @@ typedef struct {
 } Stage;
 
 /* Each test gets an empty stage: `STAGE_TEST(name) { ... }`, and `STAGE_CASE(name)` in the list. */
-#define STAGE_TEST(name)               \
-    static void name##_on(Stage *);    \
-    static void name(void **state) {   \
-        name##_on(*state);             \
-    }                                  \
+#define STAGE_TEST(name)             \
+    static void name##_on(Stage *);  \
+    static void name(void **state) { \
+        name##_on(*state);           \
+    }                                \
     static void name##_on(Stage *stage)
 #define STAGE_CASE(name) cmocka_unit_test_setup_teardown(name, stage_set_up, stage_tear_down)
 
@@ -32,6 +32,9 @@ int stage_tear_down(void **state);
 
 const char *stage_path(Stage *stage, const char *name);
 void stage_write(Stage *stage, const char *name, const char *text);
+
+/* Truncates a file and writes it in place, as `cp` does. */
+void stage_overwrite(const char *path, NcBytes bytes);
 
 /* Write the members of project.json's "components", and of a scene's or a prefab's "entities". */
 void stage_components(Stage *stage, const char *members);

@@ -72,7 +72,8 @@ static NcMat4 matrix_of(const Model *model, int thing) {
     if (thing == NONE)
         return NC_MAT4_IDENTITY;
     const NcTransform *t = &model->things[thing].local;
-    NcMat4 above = matrix_of(model, model->things[thing].parent), local = nc_mat4_compose(t->position, t->rotation, t->scale);
+    NcMat4 above = matrix_of(model, model->things[thing].parent),
+           local = nc_mat4_compose(t->position, t->rotation, t->scale);
     return nc_mat4_mul(&above, &local);
 }
 
@@ -87,7 +88,9 @@ static NcTransform random_pose(Model *model) {
     for (size_t i = 0; i < NC_COUNT_OF(parts); i++)
         parts[i] = nc_random_float(&model->random, -1, 1);
     float scale = (1 + parts[7] / 8) * (below(model, 8) ? 1.0f : -1.0f);
-    return (NcTransform){{parts[0], parts[1], parts[2]}, nc_quat_normalize((NcQuat){parts[3], parts[4], parts[5], parts[6]}), {scale, scale, scale}};
+    return (NcTransform){{parts[0], parts[1], parts[2]},
+                         nc_quat_normalize((NcQuat){parts[3], parts[4], parts[5], parts[6]}),
+                         {scale, scale, scale}};
 }
 
 static bool is_pinned(const Thing *thing) {
@@ -238,7 +241,7 @@ static void sort_or_reserve(Model *model) {
         assert_int_equal(nc_component_reserve(model->world, type, below(model, 100)), NC_OK);
     nc_component_span(model->world, type);
     assert_int_equal(nc_component_sort(model->world, type, compare_values, NULL), NC_OK);
-    NcSpan span = nc_component_span(model->world, type);
+    NcComponentSpan span = nc_component_span(model->world, type);
     for (uint32_t i = 1; i < span.count; i++)
         assert_true(((const int32_t *)span.components)[i - 1] <= ((const int32_t *)span.components)[i]);
 }
@@ -282,7 +285,7 @@ static void end_walk(const Model *model, const Walk *walk) {
 static void walk_span(Model *model) {
     size_t type = below(model, FREE_TYPE);
     Walk walk = begin_walk(model, type, type);
-    NcSpan span = nc_component_span(model->world, model->types[type]);
+    NcComponentSpan span = nc_component_span(model->world, model->types[type]);
     for (uint32_t i = span.count; i-- > 0;) {
         const int32_t *value = (const int32_t *)span.components + i;
         visit(model, &walk, span.entities[i], value, value);
@@ -322,8 +325,10 @@ static void check_thing(Model *model) {
     int children = 0;
     for (int i = 0; i < MAX_THINGS; i++)
         children += model->things[i].life == ALIVE && model->things[i].parent == at;
-    for (NcEntity child = nc_entity_first_child(world, thing->entity); child.index; child = nc_entity_next_sibling(world, child), children--)
-        assert_true(model->things[index_of(model, child)].parent == at && nc_entity_equal(nc_entity_parent(world, child), thing->entity));
+    for (NcEntity child = nc_entity_first_child(world, thing->entity); child.index;
+         child = nc_entity_next_sibling(world, child), children--)
+        assert_true(model->things[index_of(model, child)].parent == at &&
+                    nc_entity_equal(nc_entity_parent(world, child), thing->entity));
     assert_int_equal(children, 0);
 }
 
@@ -374,15 +379,19 @@ static void count_destroyed(void *model, void *component) {
 
 static void run(uint64_t seed, int count) {
     static void (*const operations[])(Model *) = {
-        create, create, create, destroy,         add,       add,       add,         remove_one,  edit,        move,
-        move,   reparent, merge, sort_or_reserve, walk_span, walk_view, check_thing, check_thing, check_thing, check_watch};
+        create,     create,    create,      destroy,     add,         add,        add,
+        remove_one, edit,      move,        move,        reparent,    merge,      sort_or_reserve,
+        walk_span,  walk_view, check_thing, check_thing, check_thing, check_watch};
     Model *model = nc_alloc_zero(1, sizeof *model);
     model->random.state = seed;
     model->world = nc_world_create(NULL);
     nc_world_mute(model->world, true);
     for (size_t type = 0; type < TYPE_COUNT; type++) {
-        NcComponentInfo info = {.name = (const char *[]){"A", "B", "C"}[type], .size = sizeof(int32_t),
-                                .free_storage = type == FREE_TYPE, .destroy = count_destroyed, .user = model};
+        NcComponentInfo info = {.name = (const char *[]){"A", "B", "C"}[type],
+                                .size = sizeof(int32_t),
+                                .free_storage = type == FREE_TYPE,
+                                .destroy = count_destroyed,
+                                .user = model};
         NcComponentCallbacks callbacks = {.added = count_added, .removing = count_removing, .user = model};
         assert_int_equal(nc_component_register(model->world, &info, &model->types[type]), NC_OK);
         assert_int_equal(nc_component_listen(model->world, model->types[type], &callbacks), NC_OK);

@@ -3,11 +3,12 @@
 
 #include "pack/pack.h"
 
-#define ENEMY                                                                                                       \
-    "'Enemy': {'fields': {'hp': {'type': 'int', 'default': 100, 'min': 0}, 'target': 'entity', 'label': 'string',"  \
-    "  'mood': {'type': 'enum', 'values': ['calm', 'angry']}, 'path': {'type': 'list', 'of': 'vec2'},"              \
-    "  'loot': {'type': 'map', 'of': 'int'}, 'timer': {'type': 'float', 'transient': true, 'default': 2},"          \
-    "  'drops': {'type': 'list', 'key': 'item', 'of': {'type': 'struct', 'fields': {'item': 'string', 'n': 'int'}}}}}," \
+#define ENEMY                                                                                                      \
+    "'Enemy': {'fields': {'hp': {'type': 'int', 'default': 100, 'min': 0}, 'target': 'entity', 'label': 'string'," \
+    "  'mood': {'type': 'enum', 'values': ['calm', 'angry']}, 'path': {'type': 'list', 'of': 'vec2'},"             \
+    "  'loot': {'type': 'map', 'of': 'int'}, 'timer': {'type': 'float', 'transient': true, 'default': 2},"         \
+    "  'drops': {'type': 'list', 'key': 'item', 'of': {'type': 'struct', 'fields': {'item': 'string', 'n': "       \
+    "'int'}}}}},"                                                                                                  \
     "'Skin': {'storage': 'free', 'fields': {'image': {'type': 'asset', 'kind': 'texture'}}}"
 
 static bool is_ready(Stage *stage, const char *texture) {
@@ -23,11 +24,12 @@ static NcVec3 world_position(Stage *stage, const char *id) {
 
 STAGE_TEST(a_scene_loads_with_every_kind_of_field) {
     stage_components(stage, ENEMY);
-    stage_scene(stage, "main.scene.json",
-                "'b': {'parent': 'a', 'name': 'Boss', 'layer': 3, 'flags': ['static'], 'components': {"
-                "  'Transform': {'position': [1, 0, 0]}, 'Enemy': {'target': 'a', 'label': 'héllo', 'mood': 'angry',"
-                "  'path': [[1, 2], [3, 4]], 'loot': {'gold': 5, '': 1}, 'drops': [{'item': 'key', 'n': 2}]}}},"
-                "'a': {'components': {'Transform': {'position': [0, 5, 0], 'rotation': [0, 90, 0], 'scale': [2, 2, 2]}}}");
+    stage_scene(
+        stage, "main.scene.json",
+        "'b': {'parent': 'a', 'name': 'Boss', 'layer': 3, 'flags': ['static'], 'components': {"
+        "  'Transform': {'position': [1, 0, 0]}, 'Enemy': {'target': 'a', 'label': 'héllo', 'mood': 'angry',"
+        "  'path': [[1, 2], [3, 4]], 'loot': {'gold': 5, '': 1}, 'drops': [{'item': 'key', 'n': 2}]}}},"
+        "'a': {'components': {'Transform': {'position': [0, 5, 0], 'rotation': [0, 90, 0], 'scale': [2, 2, 2]}}}");
     stage_play(stage);
     NcEntity b = stage_entity(stage, "b");
     assert_str(stage_tree(stage), "a(b)");
@@ -73,8 +75,10 @@ STAGE_TEST(fields_are_read_and_written_by_path) {
     assert_string_equal(nc_world_error(world), "Enemy.hp: the value must be at least 0, not -1");
     assert_result(nc_field_set(world, a, "Enemy.hp", word), NC_ERROR_TYPE);
     assert_result(nc_field_set(world, a, "Enemy.mood", word), NC_ERROR_RANGE);
-    assert_result(nc_field_set(world, a, "Enemy.label", (NcVariant){NC_VARIANT_STRING, {.text = "\xff"}}), NC_ERROR_TYPE);
-    assert_result(nc_field_set(world, a, "Enemy.path", (NcVariant){NC_VARIANT_LIST, {.count = UINT32_MAX}}), NC_ERROR_LIMIT);
+    assert_result(nc_field_set(world, a, "Enemy.label", (NcVariant){NC_VARIANT_STRING, {.text = "\xff"}}),
+                  NC_ERROR_TYPE);
+    assert_result(nc_field_set(world, a, "Enemy.path", (NcVariant){NC_VARIANT_LIST, {.count = UINT32_MAX}}),
+                  NC_ERROR_LIMIT);
     assert_result(nc_field_set(world, a, "Enemy.path[2]", minus), NC_ERROR_RANGE);
     assert_result(nc_field_set(world, a, "Enemy.path[", minus), NC_ERROR_INVALID);
     assert_result(nc_field_set(world, a, "Skin.image", word), NC_ERROR_NOT_FOUND);
@@ -99,12 +103,15 @@ STAGE_TEST(a_struct_is_checked_against_the_pack) {
     stage_play(stage);
     NcComponent type, enemy = nc_component_find(stage->world, "Enemy");
     const NcType *layout = nc_world_type(stage->world, enemy);
-    assert_result(nc_component_bind(stage->world, "Enemy", layout->size, layout->layout_hash + 1, &type), NC_ERROR_LAYOUT);
-    assert_result(nc_component_bind(stage->world, "Enemy", layout->size + 8, layout->layout_hash, &type), NC_ERROR_LAYOUT);
+    assert_result(nc_component_bind(stage->world, "Enemy", layout->size, layout->layout_hash + 1, &type),
+                  NC_ERROR_LAYOUT);
+    assert_result(nc_component_bind(stage->world, "Enemy", layout->size + 8, layout->layout_hash, &type),
+                  NC_ERROR_LAYOUT);
     assert_int_equal(type, 0);
     assert_ok(nc_component_bind(stage->world, "Enemy", layout->size, layout->layout_hash, &type));
     assert_int_equal(type, enemy);
-    assert_result(nc_component_register(stage->world, &(NcComponentInfo){.name = "Enemy", .size = 4}, &type), NC_ERROR_EXISTS);
+    assert_result(nc_component_register(stage->world, &(NcComponentInfo){.name = "Enemy", .size = 4}, &type),
+                  NC_ERROR_EXISTS);
 }
 
 STAGE_TEST(spawned_entities_are_numbered_and_refer_to_their_own_instance) {
@@ -204,12 +211,14 @@ STAGE_TEST(assets_are_ready_with_their_scene_and_released_after_it) {
     const char *textures[] = {"gone.png", "shared.png", "worn.png", "held.png", "late.png"};
     for (size_t i = 0; i < NC_COUNT_OF(textures); i++)
         stage_write(stage, textures[i], textures[i]);
-    stage_scene(stage, "main.scene.json",
-                "'a': {'components': {'Skin': {'image': 'gone.png'}}}, 'b': {'components': {'Skin': {'image': 'shared.png'}}},"
-                "'c': {'flags': ['persistent'], 'components': {'Skin': {'image': 'worn.png'}}},"
-                "'d': {'components': {'Skin': {'image': 'held.png'}}}");
-    stage_scene(stage, "next.scene.json",
-                "'a': {'components': {'Skin': {'image': 'late.png'}}}, 'b': {'components': {'Skin': {'image': 'shared.png'}}}");
+    stage_scene(
+        stage, "main.scene.json",
+        "'a': {'components': {'Skin': {'image': 'gone.png'}}}, 'b': {'components': {'Skin': {'image': 'shared.png'}}},"
+        "'c': {'flags': ['persistent'], 'components': {'Skin': {'image': 'worn.png'}}},"
+        "'d': {'components': {'Skin': {'image': 'held.png'}}}");
+    stage_scene(
+        stage, "next.scene.json",
+        "'a': {'components': {'Skin': {'image': 'late.png'}}}, 'b': {'components': {'Skin': {'image': 'shared.png'}}}");
     stage_play(stage);
     assert_true(is_ready(stage, "gone.png") && !is_ready(stage, "late.png"));
     NcAsset held, shared, gone;
@@ -217,7 +226,8 @@ STAGE_TEST(assets_are_ready_with_their_scene_and_released_after_it) {
     assert_ok(nc_asset_find(stage->assets, "shared.png", "texture", &shared));
     assert_ok(nc_asset_find(stage->assets, "gone.png", "texture", &gone));
     assert_ok(nc_asset_hold(stage->assets, held));
-    uint32_t shared_version = nc_asset_version(stage->assets, shared), gone_version = nc_asset_version(stage->assets, gone);
+    uint32_t shared_version = nc_asset_version(stage->assets, shared),
+             gone_version = nc_asset_version(stage->assets, gone);
 
     stage_change(stage, "next.scene.json");
     assert_false(is_ready(stage, "gone.png"));
@@ -238,8 +248,10 @@ static const char *write_patch(Stage *stage, const char *name, NcHash128 base) {
     NcPackWriter *writer = nc_pack_writer_open(nc_str(path), NULL);
     NcStoredBlob blob = nc_pack_encode(&stage->arena, nc_str_bytes(NC_STR("patched")), 0);
     nc_pack_writer_add(writer, &(NcPackItem){.name = NC_STR("a.png"), .kind = NC_ASSET_TEXTURE, .blob = blob});
-    nc_pack_writer_add(writer, &(NcPackItem){.name = NC_STR("b.png"), .kind = NC_ASSET_TEXTURE, .flags = NC_ENTRY_TOMBSTONE});
-    assert_true(nc_pack_writer_finish(writer, &(NcPackInfo){.hash = {1, 2}, .base_hash = base, .is_patch = true}, NULL));
+    nc_pack_writer_add(writer,
+                       &(NcPackItem){.name = NC_STR("b.png"), .kind = NC_ASSET_TEXTURE, .flags = NC_ENTRY_TOMBSTONE});
+    assert_true(
+        nc_pack_writer_finish(writer, &(NcPackInfo){.hash = {1, 2}, .base_hash = base, .is_patch = true}, NULL));
     return path;
 }
 
@@ -253,7 +265,8 @@ STAGE_TEST(a_patch_is_mounted_over_its_base_alone) {
     stage_mount(stage, false);
     NcPack base;
     assert_true(nc_pack_open(&base, stage->pack, NULL));
-    assert_result(nc_assets_mount(stage->assets, write_patch(stage, "wrong.ncpak", (NcHash128){3, 4})), NC_ERROR_DAMAGED);
+    assert_result(nc_assets_mount(stage->assets, write_patch(stage, "wrong.ncpak", (NcHash128){3, 4})),
+                  NC_ERROR_DAMAGED);
     assert_result(nc_assets_mount(stage->assets, stage_path(stage, "none.ncpak")), NC_ERROR_NOT_FOUND);
     assert_ok(nc_assets_mount(stage->assets, write_patch(stage, "patch.ncpak", base.info.hash)));
     nc_pack_close(&base);
@@ -292,7 +305,8 @@ STAGE_TEST(what_callbacks_spawn_does_not_leak_into_the_next_scene) {
     stage_scene(stage, "spark.prefab.json", "'spark': {'components': {'Light': {}}}");
     stage_scene(stage, "next.scene.json", "'next': {}");
     stage_play(stage);
-    assert_ok(nc_component_listen(stage->world, NC_COMPONENT_LIGHT, &(NcComponentCallbacks){.removing = spawn_another}));
+    assert_ok(
+        nc_component_listen(stage->world, NC_COMPONENT_LIGHT, &(NcComponentCallbacks){.removing = spawn_another}));
     stage_change(stage, "next.scene.json");
     assert_str(stage_tree(stage), "next");
 }

@@ -197,13 +197,13 @@ typedef struct {
     const NcEntity *entities;
     const void *components;
     uint32_t count;
-} NcSpan;
+} NcComponentSpan;
 
 /* Empty for a type with free storage. */
-NcSpan nc_component_span(const NcWorld *world, NcComponent type);
+NcComponentSpan nc_component_span(const NcWorld *world, NcComponent type);
 
 /* The same span's components, all marked as changed. NULL for Transform, whose changes are marked one by one. */
-void *nc_component_edit_span(NcWorld *world, NcComponent type, NcSpan *span);
+void *nc_component_edit_span(NcWorld *world, NcComponent type, NcComponentSpan *span);
 
 #define NC_VIEW_MAX_TYPES 8
 

@@ -1,0 +1,59 @@
+"""Loading, moving and reloading the standard scene, through the C API."""
+import json
+import math
+import shutil
+import statistics
+
+from harness import PROGRAMS, STANDARD_PROJECT, standard_entities
+
+RUNS = 15
+
+
+def compile_scene(bench, entities, name):
+    (bench.folder / "project.json").write_text(json.dumps(STANDARD_PROJECT))
+    (bench.folder / "main.scene.json").write_text(json.dumps({"entities": entities}))
+    bench.output("scenec", "compile", "main.scene.json", "-o", name)
+
+
+def figures(bench, *arguments):
+    return [float(word) for word in bench.output(PROGRAMS / "world_scene", *arguments).split()]
+
+
+def reload(bench):
+    shutil.copy(bench.folder / "standard.ncpak", bench.folder / "live.ncpak")
+    shutil.copy(bench.folder / "edited.ncpak", bench.folder / "next.ncpak")
+    return figures(bench, "reload", "live.ncpak", "next.ncpak")
+
+
+def medians(*steps):
+    """Runs the steps in turn, so that all meet the same machine, and gives the median of each one's figures."""
+    runs = [[step() for step in steps] for _ in range(RUNS)]
+    return [[statistics.median(figure) for figure in zip(*step)] for step in zip(*runs)]
+
+
+def run(bench):
+    entities = standard_entities()
+    compile_scene(bench, entities, "standard.ncpak")
+    entities["e54321"]["components"]["Transform"]["position"] = [1, 2, 3]
+    compile_scene(bench, entities, "edited.ncpak")
+    compile_scene(bench, standard_entities(10), "small.ncpak")
+    compile_scene(bench, standard_entities(10000), "large.ncpak")
+    figures(bench, "write-plain", "standard.ncpak", "plain.bin")
+
+    (load, total, memory), (plain, plain_total), (large, _, _), (again,) = medians(
+        lambda: figures(bench, "load", "standard.ncpak"), lambda: figures(bench, "plain", "plain.bin"),
+        lambda: figures(bench, "load", "large.ncpak"), lambda: reload(bench))
+    assert math.isclose(total, plain_total, rel_tol=1e-3), "the two computed different matrices"
+    bench.ratio("Load 100,000 entities", load, "map, copy and compose", plain, 1.0)
+    bench.ratio("Memory for each, the mapped pack included", memory, "budget", 300, 1.0, unit="B")
+    bench.ratio("Load 1,000,000 entities", large, "100,000", load, 12)
+    bench.ratio("Reload one field among 100,000 entities", again, "a fresh load", load, 2.0)
+
+    ours, scalar, edits, plain_edits, total, plain_total = figures(bench, "move", "standard.ncpak")
+    assert math.isclose(total, plain_total, rel_tol=1e-3), "the two computed different matrices"
+    bench.ratio("Update 100,000 moved transforms", ours, "a scalar loop", scalar, 0.6)
+    bench.ratio("The same, with the 100,000 edits", ours + edits, "a scalar loop", scalar + plain_edits, None)
+
+    (idle,), (small_idle,) = medians(lambda: figures(bench, "idle", "standard.ncpak"),
+                                     lambda: figures(bench, "idle", "small.ncpak"))
+    bench.ratio("A frame with nothing moved, 100,000 entities", idle, "1,000 entities", small_idle, 1.2)
