@@ -1,5 +1,7 @@
 #include "import/image/image.h"
 
+#include "base/png.h"
+
 #include <stb_image_write.h>
 
 /* stb counts bytes in an int. */
@@ -9,7 +11,7 @@ static void append(void *out, void *data, int size) {
     nc_buffer_append(out, data, (size_t)size);
 }
 
-static bool write_png(NcBuffer *out, const NcImage *image) {
+static void write_png(NcBuffer *out, const NcImage *image) {
     NcImage converted = {0};
     if (image->space == NC_IMAGE_HDR) {
         converted = nc_image_create(image->width, image->height, image->space);
@@ -17,12 +19,11 @@ static bool write_png(NcBuffer *out, const NcImage *image) {
         nc_image_convert(&converted, NC_IMAGE_SRGB);
     }
     const NcPixel *pixels = converted.pixels ? converted.pixels : image->pixels;
-    bool written = stbi_write_png_to_func(append, out, (int)image->width, (int)image->height, 4, pixels, 0);
+    nc_png_write(out, (const uint8_t *)pixels, image->width, image->height, 4);
     nc_image_free(&converted);
-    return written;
 }
 
-static bool write_hdr(NcBuffer *out, const NcImage *image) {
+static void write_hdr(NcBuffer *out, const NcImage *image) {
     NcPixelCodec codec;
     nc_pixel_codec_init(&codec, image->space);
     float *floats = nc_alloc(nc_image_area(image), 3 * sizeof(float));
@@ -30,13 +31,13 @@ static bool write_hdr(NcBuffer *out, const NcImage *image) {
         NcSample sample = nc_pixel_decode(&codec, image->pixels[i]);
         memcpy(floats + i * 3, &sample, 3 * sizeof(float));
     }
-    bool written = stbi_write_hdr_to_func(append, out, (int)image->width, (int)image->height, 3, floats);
+    stbi_write_hdr_to_func(append, out, (int)image->width, (int)image->height, 3, floats);
     free(floats);
-    return written;
 }
 
 bool nc_image_write(NcBuffer *out, const NcImage *image, NcStr extension, NcStr name, NcDiag *diag) {
-    if (nc_image_area(image) <= MAX_AREA && (nc_str_is(extension, ".hdr") ? write_hdr : write_png)(out, image))
-        return true;
-    return NC_FAIL(diag, NC_CODE_LIMIT, name, "a %ux%u image is too large to export", image->width, image->height);
+    if (nc_image_area(image) > MAX_AREA)
+        return NC_FAIL(diag, NC_CODE_LIMIT, name, "a %ux%u image is too large to export", image->width, image->height);
+    (nc_str_is(extension, ".hdr") ? write_hdr : write_png)(out, image);
+    return true;
 }

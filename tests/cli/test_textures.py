@@ -1,0 +1,115 @@
+"""Textures and material files, through ncbuild."""
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from media import build, decode, encode, encode_hdr, extract, photograph, psnr, refusal
+
+NO_BLOCKS = [{"match": "**", "compression": "none"}]
+
+
+def test_every_file_format_gives_the_same_pixels(project):
+    pixels = photograph(70, 66)
+    files = {"a.png": encode(pixels), "a.BMP": encode(pixels, "BMP"), "a.tga": encode(pixels, "TGA"),
+             "rle.tga": encode(pixels, "TGA", rle=True), "top.tga": encode(pixels, "TGA", orientation=1),
+             "misnamed.jpg": encode(pixels), "trailing.png": encode(pixels) + b"\0\0\0"}
+    lossy = {"a.jpg": encode(pixels, "JPEG", quality=98), "scans.jpeg": encode(pixels, "JPEG", progressive=True),
+             "cmyk.jpg": encode(Image.fromarray(pixels).convert("CMYK"), "JPEG", quality=98)}
+    build(project, "texture", files | lossy, NO_BLOCKS)
+    for name in files:
+        assert np.array_equal(decode(extract(project, name))[..., :3], pixels), name
+    for name in lossy:
+        assert psnr(decode(extract(project, name))[..., :3], pixels) > 35, name
+
+
+def test_the_format_follows_use_and_content(project):
+    color = photograph(101, 67)
+    slopes = (color[..., :2] - 127.0) / 200
+    normals = np.dstack([slopes, np.sqrt(1 - (slopes ** 2).sum(axis=2))]) * 127.5 + 127.5
+    files = {"color.png": color, "alpha.png": np.dstack([color, color[..., 0]]), "grey.png": color[..., 1],
+             "normal.png": normals.round(), "icon.png": color[:32, :32]}
+    for name, pixels in files.items():
+        project.write(name, encode(pixels))
+    info = build(project, "material", {
+        "a.material.json": {"texture": "color.png", "normal": "normal.png", "occlusion": "grey.png"},
+        "b.material.json": {"texture": "alpha.png", "emissive_texture": "icon.png", "metallic_roughness": "color.png"}})
+    expected = {"color.png": ("bc1", True), "alpha.png": ("bc3", True), "icon.png": ("rgba8", True),
+                "grey.png#linear": ("bc4", False), "normal.png#normal": ("bc5", False),
+                "color.png#linear": ("bc1", False)}
+    for name, form in expected.items():
+        assert (info[name]["format"], info[name]["srgb"]) == form, name
+        source = decode(project.root / name.split("#")[0])
+        assert psnr(decode(extract(project, name)), source) > 35, name
+    assert info["color.png"]["levels"] == 7
+
+
+def test_any_size_and_import_rules(project):
+    sizes = [(1, 1), (1, 300), (300, 5), (65, 4), (257, 129)]
+    files = {f"{width}x{height}.png": encode(photograph(width, height)) for width, height in sizes}
+    ruled = {name + ".png": files["257x129.png"] for name in ("small", "flat", "data", "sprite")}
+    info = build(project, "texture", files | ruled, [
+        {"match": "small.png", "max_size": 100}, {"match": "flat.png", "mipmaps": False},
+        {"match": "data.png", "color_space": "linear"}, {"match": "sprite.png", "filter": "nearest"}])
+    for name, size in zip(files, sizes):
+        assert psnr(decode(extract(project, name))[..., :3], photograph(*size)) > 35, name
+    assert (info["small.png"]["width"], info["small.png"]["height"]) == (100, 50)
+    assert (info["flat.png"]["levels"], info["data.png"]["srgb"], info["sprite.png"]["format"]) == (1, False, "rgba8")
+
+
+def test_hdr_keeps_its_range_and_exports_with_the_srgb_curve(project):
+    info = build(project, "texture", {"a.hdr": encode_hdr(np.array([[[0.25] * 3, [0.001] * 3, [40.0] * 3]]))})
+    assert info["a.hdr"]["format"] == "rgb9e5"
+    assert decode(extract(project, "a.hdr"))[0, :, 0].tolist() == [137, 3, 255]
+
+
+@pytest.mark.parametrize("form", ["PNG", "JPEG", "BMP", "TGA", "PPM", "HDR"])
+def test_a_cut_off_image_is_refused(project, form):
+    whole = encode_hdr(photograph(60, 60) / 255) if form == "HDR" else encode(photograph(60, 60), form)
+    for size in (len(whole) // 2, len(whole) - 40):
+        assert refusal(project, "a.png", "texture", whole[:size]) == "a.png: the image is cut off [bad-image]"
+
+
+def huge_png():
+    header = b"IHDR" + struct.pack(">IIBBBBB", 100000, 100000, 8, 6, 0, 0, 0)
+    return encode([[0]])[:12] + header + struct.pack(">I", zlib.crc32(header)) + encode([[0]])[33:]
+
+
+def flipped_bit():
+    data = bytearray(encode(photograph(20, 20), compress_level=0))
+    data[200] ^= 1
+    return bytes(data)
+
+
+@pytest.mark.parametrize("content, words", [
+    (b"", "is empty"),
+    (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 5\n", "Git LFS pointer"),
+    (b"RIFF\0\0\0\0WEBPVP8 " + bytes(40), "WebP"),
+    (encode([[0]], "TIFF"), "TIFF"),
+    (b"DDS " + bytes(200), "DDS"),
+    (b"<!DOCTYPE html><title>404</title>", "web page"),
+    (b"hello", "not an image"),
+    (encode([[0]]).replace(b"\r\n", b"\n"), "line ends"),
+    (flipped_bit(), "checksum"),
+    (huge_png(), "100000x100000; a side may be at most 16384 [limit]"),
+    (encode(np.zeros((1, 16385)), "BMP"), "[limit]"),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_a_refusal_names_the_cause(project, content, words):
+    assert words in refusal(project, "a.png", "texture", content)
+
+
+def test_a_material_is_read_as_people_save_it(project):
+    project.write("art/Wall.png", encode([[0]]))
+    text = '// a wall\r\n{"version": 1, "texture": ".\\\\art\\\\Wall.png", "color": "#ff8000",}\r\n'
+    info = build(project, "material", {"a.material.json": text.encode("utf-16")})
+    assert info["a.material.json"]["textures"] == ["art/Wall.png"]
+    assert info["art/Wall.png"]["width"] == 1
+
+
+def test_every_error_of_a_material_is_located(project):
+    project.write("a.material.json", '{\n"roughnes": 1,\n"metallic": 2,\n"texture": "gone.png"\n}')
+    found = project.diagnostics("ncbuild", "cook", "a.material.json", "-o", "t.ncpak")
+    assert [(each["line"], each["code"]) for each in found] == [
+        (2, "unknown-field"), (3, "out-of-range"), (4, "missing-file")]
