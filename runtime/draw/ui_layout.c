@@ -45,7 +45,7 @@ static Sibling *sort_siblings(const NcWorld *world, const NcEntity *entities, si
 }
 
 static void order_nodes(NcUi *ui) {
-    NcSpan span = nc_component_span(ui->world, NC_COMPONENT_UI_RECT);
+    NcComponentSpan span = nc_component_span(ui->world, NC_COMPONENT_UI_RECT);
     size_t count = span.count;
     NcEntity *entities = nc_alloc(count + 1, sizeof *entities);
     nc_copy(entities, span.entities, count * sizeof *entities);
