@@ -84,13 +84,19 @@ static NcTypeKind read_kind(const Reader *reader, const NcJson *json) {
     return NC_TYPE_KIND_COUNT;
 }
 
+/* The vectoriser of GCC 12 drops the rounding from two such casts side by side, unless the float is stored. */
+static double round_to_float(double value) {
+    volatile float rounded = (float)value;
+    return rounded;
+}
+
 /* Bounds become values of the type, so that a value written just as its bound is always lies within it. */
 static void read_range(const Reader *reader, const NcJson *json, NcType *type) {
     const NcJson *min = optional(reader, json, "min", NC_JSON_NUMBER), *max = optional(reader, json, "max", NC_JSON_NUMBER);
     double low = min ? nc_json_number(min) : -INFINITY, high = max ? nc_json_number(max) : INFINITY;
     bool is_int = type->kind == NC_TYPE_INT;
-    low = is_int ? ceil(low) : (float)low;
-    high = is_int ? floor(high) : (float)high;
+    low = is_int ? ceil(low) : round_to_float(low);
+    high = is_int ? floor(high) : round_to_float(high);
     if (low > high || low > (is_int ? INT32_MAX : (double)FLT_MAX) || high < (is_int ? INT32_MIN : -(double)FLT_MAX)) {
         nc_diag_error(reader->diag, NC_CODE_OUT_OF_RANGE, nc_json_locate(min ? min : max),
                       "no %s lies within this \"min\" and \"max\"", is_int ? "int" : "float");
