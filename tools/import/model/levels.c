@@ -3,6 +3,7 @@
    at that point whose normal suits the new triangle best. */
 #include "import/model/optimize.h"
 
+#include "import/model/part.h"
 #include "import/model/shading.h"
 
 #include <meshoptimizer.h>
@@ -27,7 +28,7 @@ static Points find_points(const NcCookedPart *part, const NcVertexLayout *layout
     uint32_t *point_of = nc_alloc(part->vertex_count, sizeof *point_of);
     struct meshopt_Stream surface = {part->vertices, layout->surface_size, layout->stride};
     Points points = {.part = part, .layout = layout};
-    points.count = meshopt_generateVertexRemapMulti(point_of, NULL, part->vertex_count, part->vertex_count, &surface, 1);
+    points.count = nc_weld_remap(point_of, part->vertex_count, &surface, 1);
     meshopt_remapIndexBuffer(indices, part->levels[0].indices, part->levels[0].index_count, point_of);
 
     points.positions = nc_alloc(points.count, sizeof *points.positions);

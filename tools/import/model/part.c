@@ -1,10 +1,19 @@
 #include "import/model/part.h"
 
-#include <meshoptimizer.h>
+size_t nc_weld_remap(uint32_t *remap, size_t vertex_count, const struct meshopt_Stream *streams, size_t stream_count) {
+    /* The library wants whole triangles. Listing each vertex once is far less work for it than the real indices. */
+    size_t padded_count = (vertex_count + 2) / 3 * 3;
+    uint32_t *each = nc_alloc(padded_count, sizeof *each);
+    for (size_t i = 0; i < padded_count; i++)
+        each[i] = i < vertex_count ? (uint32_t)i : 0;
+    size_t count = meshopt_generateVertexRemapMulti(remap, each, padded_count, vertex_count, streams, stream_count);
+    free(each);
+    return count;
+}
 
 size_t nc_weld(void *vertices, size_t vertex_count, size_t stride, uint32_t *indices, size_t index_count) {
     uint32_t *remap = nc_alloc(vertex_count, sizeof *remap);
-    size_t count = meshopt_generateVertexRemap(remap, NULL, vertex_count, vertices, vertex_count, stride);
+    size_t count = nc_weld_remap(remap, vertex_count, &(struct meshopt_Stream){vertices, stride, stride}, 1);
     if (count < vertex_count) {
         meshopt_remapIndexBuffer(indices, indices, index_count, remap);
         for (size_t i = 0, kept = 0; i < vertex_count; i++)
@@ -71,8 +80,7 @@ void nc_part_weld(NcRawPart *part, NcArena *arena) {
             streams[stream_count++] = (struct meshopt_Stream){part->attributes[attribute], size, size};
     }
     uint32_t *remap = nc_alloc(part->vertex_count, sizeof *remap);
-    size_t count =
-        meshopt_generateVertexRemapMulti(remap, NULL, part->vertex_count, part->vertex_count, streams, stream_count);
+    size_t count = nc_weld_remap(remap, part->vertex_count, streams, stream_count);
     if (count < part->vertex_count) {
         uint32_t *indices = nc_raw_new_indices(arena, part->index_count);
         meshopt_remapIndexBuffer(indices, part->indices, part->index_count, remap);

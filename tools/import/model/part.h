@@ -3,6 +3,11 @@
 
 #include "import/model/raw.h"
 
+#include <meshoptimizer.h>
+
+/* Numbers the distinct vertices in the order of their first appearance, and returns how many there are. */
+size_t nc_weld_remap(uint32_t *remap, size_t vertex_count, const struct meshopt_Stream *streams, size_t stream_count);
+
 /* Merges the vertices whose bytes are equal, in place, and returns how many are left. They keep their order. */
 size_t nc_weld(void *vertices, size_t vertex_count, size_t stride, uint32_t *indices, size_t index_count);
 
