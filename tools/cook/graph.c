@@ -190,7 +190,7 @@ static void show_progress(const NcGraph *graph, const NcStep *latest) {
         graph->options.on_progress(graph->options.context, graph, latest);
 }
 
-void nc_graph_settle(NcGraph *graph, NcStep *step) {
+static void settle(NcGraph *graph, NcStep *step) {
     graph->finished_count++;
     if (step->state == NC_STEP_DONE && step->wanted)
         follow_needs(graph, step);
@@ -218,7 +218,7 @@ static NcStepArray look_up(NcGraph *graph, NcStepArray *queue) {
     for (size_t i = 0; i < steps.count; i++) {
         NcStep *step = steps.items[i];
         if (step->state == NC_STEP_DONE) {
-            nc_graph_settle(graph, step);
+            settle(graph, step);
         } else {
             step->state = NC_STEP_RUNNING;
             steps.items[missed++] = step;
@@ -247,7 +247,7 @@ static void poll_pool(NcGraph *graph, int timeout_ms) {
         /* Asking its questions here too puts their files among the stamps. */
         if (step->state == NC_STEP_DONE && graph->options.stamps)
             step->unsteady = nc_cache_first_change(&graph->cache, &step->record) != NULL;
-        nc_graph_settle(graph, step);
+        settle(graph, step);
     }
     NC_ARRAY_FREE(&finished);
 }
@@ -270,7 +270,7 @@ static void run_scenes(NcGraph *graph) {
         if (graph->running_count)
             poll_pool(graph, 0);
         nc_scene_step_run(graph, missed.items[i]);
-        nc_graph_settle(graph, missed.items[i]);
+        settle(graph, missed.items[i]);
     }
     NC_ARRAY_FREE(&missed);
 }
@@ -291,7 +291,7 @@ void nc_graph_run(NcGraph *graph) {
 
 /* ---- Results ---- */
 
-NcStr nc_graph_show(const NcGraph *graph, NcArena *arena, NcStr path) {
+static NcStr show(const NcGraph *graph, NcArena *arena, NcStr path) {
     if (!path.size || nc_asset_name_is_builtin(path))
         return path;
     if (graph->options.project)
@@ -299,12 +299,12 @@ NcStr nc_graph_show(const NcGraph *graph, NcArena *arena, NcStr path) {
     return nc_path_clean(arena, nc_path_join(arena, graph->options.folder, path));
 }
 
-void nc_graph_report_step(const NcGraph *graph, const NcStep *step, NcDiag *diag) {
+static void report_step(const NcGraph *graph, const NcStep *step, NcDiag *diag) {
     NcDiag stored = {0};
-    if (nc_diag_decode(&stored, step->state == NC_STEP_DONE ? step->record.messages : step->errors)) {
+    if (nc_diag_decode(&stored, nc_step_messages(step))) {
         for (size_t i = 0; i < stored.messages.count; i++) {
             NcMessage *message = &stored.messages.items[i];
-            message->where.file = nc_graph_show(graph, &stored.arena, message->where.file);
+            message->where.file = show(graph, &stored.arena, message->where.file);
             nc_diag_add(diag, message);
         }
     }
@@ -315,7 +315,7 @@ void nc_graph_report(const NcGraph *graph, NcDiag *diag) {
     nc_diag_append(diag, &graph->scene_diag);
     for (size_t i = 0; i < graph->steps.count; i++) {
         if (graph->steps.items[i]->wanted)
-            nc_graph_report_step(graph, graph->steps.items[i], diag);
+            report_step(graph, graph->steps.items[i], diag);
     }
 }
 

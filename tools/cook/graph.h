@@ -66,15 +66,8 @@ NcStep *nc_graph_consult(NcGraph *graph, NcAssetName name);
 void nc_graph_wait_for(NcGraph *graph, const NcStep *step);
 void nc_graph_run(NcGraph *graph);
 
-/* Marks a step as finished, once it has its record or has failed. */
-void nc_graph_settle(NcGraph *graph, NcStep *step);
-
-/* Adds the messages of one finished step, or of all that are wanted, with paths as the user reaches them. */
-void nc_graph_report_step(const NcGraph *graph, const NcStep *step, NcDiag *diag);
+/* Adds the messages of every wanted step, with paths as the user reaches them. */
 void nc_graph_report(const NcGraph *graph, NcDiag *diag);
-
-/* A source's path as messages give it. */
-NcStr nc_graph_show(const NcGraph *graph, NcArena *arena, NcStr path);
 
 /* Opens the whole record of a done step. Close the view either way. */
 NC_MUST_USE bool nc_graph_view(const NcGraph *graph, const NcStep *step, NcStoreView *view);

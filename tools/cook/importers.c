@@ -8,10 +8,9 @@
 static bool consult(NcGraph *graph, NcAssetName name, NcStoreView *view, NcBytes *blob, NcDiag *diag) {
     NcStep *step = nc_graph_consult(graph, name);
     nc_graph_wait_for(graph, step);
-    nc_graph_report_step(graph, step, diag);
     if (step->state == NC_STEP_RUNNING)
         return NC_FAIL(diag, NC_CODE_IO, name.name, "interrupted");
-    return step->state == NC_STEP_DONE && nc_graph_load(graph, step, 0, view, blob, diag);
+    return nc_diag_decode(diag, nc_step_messages(step)) && step->state == NC_STEP_DONE && nc_graph_load(graph, step, 0, view, blob, diag);
 }
 
 /* The graph works out the same settings from the same project. */
@@ -41,8 +40,7 @@ static bool script_properties(void *graph, NcStr path, NcArena *arena, const NcT
               nc_script_open(&script, arena, blob, path, diag);
     nc_store_close_view(&view);
     if (ok && !script.properties) {
-        nc_diag_error(diag, NC_CODE_SCRIPT, nc_location_file(nc_graph_show(graph, arena, path)),
-                      "the script returns no table, so no entity can run it");
+        nc_diag_error(diag, NC_CODE_SCRIPT, nc_location_file(path), "the script returns no table, so no entity can run it");
         nc_diag_hint(diag, "end it with: return { update = function(self, dt) end }");
         return false;
     }

@@ -27,6 +27,31 @@ bool nc_stamps_is_output(NcStr folder, NcStr name) {
     return nc_str_ends_with(name, NC_STR(".ncpak"));
 }
 
+void nc_stamps_put_info(NcBuffer *out, NcFileInfo info) {
+    nc_wire_put_u64(out, info.size);
+    nc_wire_put_u64(out, info.inode);
+    nc_wire_put_u64(out, (uint64_t)info.modified_ns);
+    nc_wire_put_u64(out, (uint64_t)info.changed_ns);
+}
+
+NcFileInfo nc_stamps_get_info(NcWireReader *reader) {
+    NcFileInfo info = {.size = nc_wire_get_u64(reader)};
+    info.inode = nc_wire_get_u64(reader);
+    info.modified_ns = (int64_t)nc_wire_get_u64(reader);
+    info.changed_ns = (int64_t)nc_wire_get_u64(reader);
+    return info;
+}
+
+void nc_stamps_drop_unused(NcStamps *stamps) {
+    size_t kept = 0;
+    for (size_t i = 0; i < stamps->items.count; i++) {
+        if (stamps->items.items[i].current)
+            stamps->items.items[kept++] = stamps->items.items[i];
+    }
+    stamps->items.count = kept;
+    nc_map_free(&stamps->index);
+}
+
 void nc_stamps_encode(const NcStamps *stamps, NcBuffer *out) {
     size_t count = 0;
     for (size_t i = 0; i < stamps->items.count; i++)
@@ -38,10 +63,7 @@ void nc_stamps_encode(const NcStamps *stamps, NcBuffer *out) {
             continue;
         nc_wire_put_str(out, stamp->path);
         nc_wire_put_u32(out, (uint32_t)stamp->is_folder | (uint32_t)stamp->trusted << 1);
-        nc_wire_put_u64(out, stamp->info.size);
-        nc_wire_put_u64(out, stamp->info.inode);
-        nc_wire_put_u64(out, (uint64_t)stamp->info.modified_ns);
-        nc_wire_put_u64(out, (uint64_t)stamp->info.changed_ns);
+        nc_stamps_put_info(out, stamp->info);
         nc_buffer_append(out, &stamp->hash, sizeof stamp->hash);
     }
 }
@@ -52,10 +74,7 @@ void nc_stamps_decode(NcStamps *stamps, NcWireReader *reader) {
         uint32_t flags = nc_wire_get_u32(reader);
         stamp.is_folder = flags & 1;
         stamp.trusted = flags & 2;
-        stamp.info.size = nc_wire_get_u64(reader);
-        stamp.info.inode = nc_wire_get_u64(reader);
-        stamp.info.modified_ns = (int64_t)nc_wire_get_u64(reader);
-        stamp.info.changed_ns = (int64_t)nc_wire_get_u64(reader);
+        stamp.info = nc_stamps_get_info(reader);
         nc_wire_get(reader, &stamp.hash, sizeof stamp.hash);
         NC_ARRAY_PUSH(&stamps->items, stamp);
     }

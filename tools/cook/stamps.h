@@ -38,7 +38,13 @@ void nc_stamps_close(NcStamps *stamps);
 void nc_stamps_encode(const NcStamps *stamps, NcBuffer *out);
 void nc_stamps_decode(NcStamps *stamps, NcWireReader *reader);
 
-/* Whether everything that was decoded still holds what it held. If so, all are current. Uses every core. */
+void nc_stamps_put_info(NcBuffer *out, NcFileInfo info);
+NcFileInfo nc_stamps_get_info(NcWireReader *reader);
+
+/* Forgets those that are not current. */
+void nc_stamps_drop_unused(NcStamps *stamps);
+
+/* Whether everything that is stamped still holds what it held. If so, all are current. Uses every core. */
 bool nc_stamps_all_hold(NcStamps *stamps);
 
 /* Looks at many files on every core, so that nc_stamps_file then has its answers ready. */

@@ -37,6 +37,11 @@ static inline NcAssetName nc_step_name(const NcStep *step) {
     return (NcAssetName){step->request.name, step->request.kind};
 }
 
+/* Of a finished step: encoded, with paths relative to the root. */
+static inline NcBytes nc_step_messages(const NcStep *step) {
+    return step->state == NC_STEP_DONE ? step->record.messages : step->errors;
+}
+
 /* Scenes and prefabs have no importer: they are compiled in the main process, where they share one resolver. */
 static inline bool nc_step_holds_entities(const NcStep *step) {
     return step->request.kind == NC_ASSET_SCENE || step->request.kind == NC_ASSET_PREFAB;

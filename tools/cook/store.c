@@ -56,18 +56,21 @@ bool nc_store_write(NcStr path, const NcRecord *record, NcBytes head, NcDiag *di
     return nc_os_output_commit(&file, diag);
 }
 
+bool nc_store_write_bytes(NcStr path, NcBytes bytes, NcDiag *diag) {
+    NcOutputFile file;
+    if (!open_entry(&file, path, diag))
+        return false;
+    nc_os_output_write(&file, bytes);
+    return nc_os_output_commit(&file, diag);
+}
+
 bool nc_store_copy(NcStr from, NcStr to, NcDiag *diag) {
     if (nc_os_link(from, to))
         return true;
     NcBytes bytes;
     if (!nc_os_map_file(from, &bytes, diag))
         return false;
-    NcOutputFile file;
-    bool copied = open_entry(&file, to, diag);
-    if (copied) {
-        nc_os_output_write(&file, bytes);
-        copied = nc_os_output_commit(&file, diag);
-    }
+    bool copied = nc_store_write_bytes(to, bytes, diag);
     nc_os_unmap_file(bytes);
     return copied;
 }

@@ -14,6 +14,9 @@ NcStoreStatus nc_store_read(NcStr path, NcHash128 key, NcArena *arena, NcRecord 
 
 NC_MUST_USE bool nc_store_write(NcStr path, const NcRecord *record, NcBytes head, NcDiag *diag);
 
+/* Writes any file that is checked when read, and so need not be synced. */
+bool nc_store_write_bytes(NcStr path, NcBytes bytes, NcDiag *diag);
+
 /* Makes `to` hold what `from` does: by a second name where it can, otherwise by a copy. */
 NC_MUST_USE bool nc_store_copy(NcStr from, NcStr to, NcDiag *diag);
 

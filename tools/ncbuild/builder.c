@@ -1,0 +1,343 @@
+#include "ncbuild/builder.h"
+
+#include "base/os_process.h"
+#include "base/path.h"
+#include "cook/importers.h"
+#include "cook/link.h"
+#include "ncbuild/budgets.h"
+#include "ncbuild/explain.h"
+#include "ncbuild/progress.h"
+#include "schema/encode.h"
+
+typedef struct {
+    const NcBuildOptions *options;
+    NcBuildResult *result;
+    NcArena *arena;
+    NcDiag diag;
+
+    NcStr cache_folder, state_path;
+    NcStr temporary_folder; /* stands in for `.nc` where that cannot be written */
+    bool made_state_folder;
+    NcFileLock lock;
+    NcBuildState past, state;
+
+    NcProject project;
+    NcGraph graph;
+    NcShardPlan plan;
+    NcProgress progress;
+} Builder;
+
+static bool has_failed(const Builder *builder) {
+    return builder->diag.error_count > 0 || (builder->options->strict && builder->diag.warning_count > 0) ||
+           nc_os_interrupted();
+}
+
+static bool is_shard(const Builder *builder) {
+    return builder->options->shard.count > 0;
+}
+
+/* ---- The state folder ---- */
+
+/* Shards of one checkout run side by side. They take no lock, and so leave the state and the cache's size alone. */
+static bool claim_folder(Builder *builder, NcStr root, NcDiag *diag) {
+    if (!nc_cook_make_cache_folder(builder->arena, root, &builder->cache_folder, diag))
+        return false;
+    NcStr folder = nc_path_folder(builder->cache_folder);
+    NcStr name = builder->options->profile == NC_PROFILE_RELEASE ? NC_STR("release.state") : NC_STR("dev.state");
+    builder->state_path = nc_path_join(builder->arena, folder, name);
+    return is_shard(builder) || nc_os_lock(&builder->lock, nc_path_join(builder->arena, folder, NC_STR("build.lock")), diag);
+}
+
+static bool open_state_folder(Builder *builder) {
+    NcStr root = builder->options->root;
+    NcStr folder = nc_path_join(builder->arena, root, NC_STR(NC_PROJECT_STATE_FOLDER));
+    builder->made_state_folder = nc_os_file_info(folder).type == NC_FILE_MISSING;
+    if (claim_folder(builder, root, NULL))
+        return true;
+    if (!nc_os_make_temporary_folder(builder->arena, &builder->temporary_folder, &builder->diag)) {
+        builder->temporary_folder = NC_STR("");
+        return false;
+    }
+    nc_diag_note(&builder->diag, NC_CODE_CACHE, nc_location_file(folder),
+                 "the folder cannot be written, so nothing is kept for the next build");
+    return claim_folder(builder, builder->temporary_folder, &builder->diag);
+}
+
+/* The time by the file system's clock, whose ticks may be coarse and which may be another machine's. */
+static int64_t file_system_time(Builder *builder) {
+    NcStr path = nc_path_join(builder->arena, nc_path_folder(builder->cache_folder), NC_STR("clock"));
+    return !builder->temporary_folder.size && nc_store_write_bytes(path, (NcBytes){0}, NULL)
+               ? nc_os_file_info(path).modified_ns
+               : 0;
+}
+
+static void describe_conditions(Builder *builder) {
+    const NcBuildOptions *options = builder->options;
+    NcBuffer text = {0};
+    nc_wire_put_str(&text, nc_os_working_folder(builder->arena));
+    nc_wire_put_str(&text, options->shared.location);
+    /* A folder that was emptied or made anew must be filled again. A server cannot be asked so cheaply. */
+    if (options->shared.location.size && !nc_cache_is_url(options->shared.location))
+        nc_stamps_put_info(&text, nc_os_file_info(options->shared.location));
+    builder->state.shared = nc_hash128(text.data, text.size);
+    nc_wire_put_u32(&text, options->shared.read_only);
+    nc_wire_put_str(&text, options->root);
+    nc_wire_put_str(&text, options->output);
+    nc_wire_put_u64(&text, options->cache_limit);
+    builder->state.conditions = nc_hash128(text.data, text.size);
+    nc_buffer_free(&text);
+}
+
+static bool pack_is_as_left(const NcBuildState *past, NcStr path) {
+    NcFileInfo info = nc_os_file_info(path);
+    return info.type == NC_FILE_REGULAR && nc_file_info_same(info, past->pack_info);
+}
+
+/* The usual build: nothing has changed, which takes a stat of each input to see. */
+static bool reuse_last_build(Builder *builder) {
+    const NcBuildState *past = &builder->past;
+    NcBuildResult *result = builder->result;
+    if (is_shard(builder) || !past->complete || !nc_hash128_equal(past->tools, builder->state.tools) ||
+        !nc_hash128_equal(past->conditions, builder->state.conditions) || !pack_is_as_left(past, past->pack_path) ||
+        !nc_stamps_all_hold(&result->stamps) || !nc_diag_decode(&builder->diag, past->messages))
+        return false;
+    if (result->stamps.refreshed)
+        nc_state_write(past, &result->stamps, builder->state_path);
+    result->pack = past->pack_path;
+    result->pack_size = past->pack_info.size;
+    result->cached_count = past->wanted_count;
+    return true;
+}
+
+/* ---- The pack ---- */
+
+static bool write_pack(Builder *builder, const NcStepArray *steps, const NcPackInfo *info, NcStr path) {
+    NcPackWriter *writer = nc_pack_writer_open(path, &builder->diag);
+    if (!writer)
+        return false;
+    if (nc_link_add(&builder->graph, steps, writer, &builder->diag) && builder->project.budgets.pack_bytes.limit)
+        nc_budgets_check_pack(&builder->graph, steps, nc_pack_writer_measure(writer, info), &builder->diag);
+    if (has_failed(builder)) {
+        nc_pack_writer_discard(writer);
+        return false;
+    }
+    return nc_pack_writer_finish(writer, info, &builder->diag);
+}
+
+static NcStr pack_path(Builder *builder) {
+    if (builder->options->output.size)
+        return builder->options->output;
+    NcStr name = nc_str_format(builder->arena, NC_PROJECT_OUTPUT_FOLDER "/%.*s.ncpak", NC_STR_ARG(builder->project.name));
+    return nc_project_show(&builder->project, builder->arena, name);
+}
+
+static void link_pack(Builder *builder, const NcStepArray *steps, NcStr start) {
+    NcBuffer schema = {0};
+    nc_encode_schema(&schema, &builder->project.schema);
+    NcPackInfo info = {.project = builder->project.name, .start_scene = start, .schema = nc_buffer_bytes(&schema)};
+    NcHash128 content = nc_link_hash(steps, &info);
+    NcStr path = pack_path(builder);
+
+    nc_budgets_check_contents(&builder->graph, steps, &builder->diag);
+    if (nc_hash128_equal(content, builder->past.pack_content) && pack_is_as_left(&builder->past, path))
+        nc_budgets_check_pack(&builder->graph, steps, builder->past.pack_info.size, &builder->diag);
+    else
+        builder->result->pack_written = write_pack(builder, steps, &info, path);
+    if (!has_failed(builder)) {
+        builder->state.pack_path = builder->result->pack = path;
+        builder->state.pack_info = nc_os_file_info(path);
+        builder->state.pack_content = content;
+        builder->result->pack_size = builder->state.pack_info.size;
+    }
+    nc_buffer_free(&schema);
+}
+
+/* ---- Afterwards ---- */
+
+static void tally(Builder *builder, const NcStepArray *steps) {
+    NcBuildResult *result = builder->result;
+    NcStepArray ran = {0};
+    for (size_t i = 0; i < steps->count; i++) {
+        if (steps->items[i]->ran)
+            NC_ARRAY_PUSH(&ran, steps->items[i]);
+    }
+    const NcStr *reasons = builder->options->explain ? nc_explain(&builder->graph, &ran, &builder->past, builder->arena) : NULL;
+    for (size_t i = 0; i < ran.count; i++) {
+        const NcImportRequest *request = &ran.items[i]->request;
+        NcStr name = nc_str_copy(builder->arena, request->kind == NC_ASSET_TEXTURE ? request->path : request->name);
+        NC_ARRAY_PUSH(&result->built, (NcBuiltStep){{name, request->kind}, reasons ? reasons[i] : NC_STR(""),
+                                                    ran.items[i]->state == NC_STEP_FAILED});
+    }
+    result->cached_count = steps->count - ran.count;
+    result->fetched_count = builder->graph.cache.fetched_count;
+    result->stored_count = builder->graph.cache.stored_count;
+    NC_ARRAY_FREE(&ran);
+}
+
+static void remember(Builder *builder, size_t wanted_count) {
+    const NcStepArray *steps = &builder->graph.steps;
+    const NcSharedCacheOptions *shared = &builder->options->shared;
+    NcBuildState *state = &builder->state;
+    state->complete = !has_failed(builder) && !builder->result->stamps.unsteady;
+    state->wanted_count = wanted_count;
+
+    NcBuffer encoded = {0};
+    NcHash128 *slots = NC_NEW_ARRAY(builder->arena, NcHash128, steps->count);
+    for (size_t i = 0; i < steps->count; i++) {
+        const NcStep *step = steps->items[i];
+        bool done = step->state == NC_STEP_DONE;
+        bool is_shared = done && shared->location.size && !shared->read_only && !step->needs_sharing;
+        nc_state_put_step(&encoded, (NcPastStep){nc_step_name(step), step->recipe, step->slot, !done, is_shared});
+        state->complete &= !step->unsteady && !step->needs_sharing;
+        builder->result->stamps.unsteady |= step->unsteady;
+        slots[i] = step->slot;
+    }
+    NcBuffer messages = {0};
+    nc_diag_encode(&builder->diag, &messages);
+    state->steps = nc_buffer_bytes(&encoded);
+    state->messages = nc_buffer_bytes(&messages);
+    describe_conditions(builder);
+    nc_state_write(state, &builder->result->stamps, builder->state_path);
+    nc_buffer_free(&messages);
+    nc_buffer_free(&encoded);
+
+    /* After a failure, much that is still wanted has not been reached. */
+    if (!has_failed(builder))
+        nc_store_trim(builder->cache_folder, slots, steps->count, builder->options->cache_limit);
+}
+
+/* ---- The steps ---- */
+
+static bool accepts(void *context, NcAssetName name) {
+    return nc_shard_owns(&((const Builder *)context)->plan, name);
+}
+
+static void on_progress(void *context, const NcGraph *graph, const NcStep *latest) {
+    nc_progress_update(&((Builder *)context)->progress, graph->finished_count, graph->steps.count, latest->request.name);
+}
+
+static NcIntMap find_already_shared(const Builder *builder) {
+    NcIntMap slots = {0};
+    if (is_shard(builder) || !builder->options->shared.location.size ||
+        !nc_hash128_equal(builder->past.shared, builder->state.shared))
+        return slots;
+    NcWireReader reader = {.rest = builder->past.steps};
+    for (NcPastStep step; nc_state_next_step(&reader, &step);) {
+        if (step.shared)
+            nc_int_map_put(&slots, step.slot.low, 0);
+    }
+    return slots;
+}
+
+static void run_graph(Builder *builder, const NcIncludedArray *included, NcStr start) {
+    NcGraph *graph = &builder->graph;
+    builder->progress = nc_progress_start();
+    if (is_shard(builder))
+        nc_shard_plan(&builder->plan, builder->options->shard, graph, included);
+    for (size_t i = 0; i < included->count && !is_shard(builder); i++)
+        nc_graph_want(graph, included->items[i].asset)->root = true;
+    nc_graph_run(graph);
+    nc_progress_clear(&builder->progress);
+    nc_graph_report(graph, &builder->diag);
+
+    NcStepArray steps = nc_link_order(graph);
+    if (!has_failed(builder) && !is_shard(builder))
+        link_pack(builder, &steps, start);
+    nc_cache_share(&graph->cache, graph->steps.items, graph->steps.count);
+    if (!nc_os_interrupted()) {
+        tally(builder, &steps);
+        if (!is_shard(builder))
+            remember(builder, steps.count);
+    }
+    NC_ARRAY_FREE(&steps);
+}
+
+static void build_steps(Builder *builder, const NcIncludedArray *included, NcStr start) {
+    const NcBuildOptions *options = builder->options;
+    NcIntMap already_shared = find_already_shared(builder);
+    nc_graph_open(&builder->graph, (NcGraphOptions){
+                                       .project = &builder->project,
+                                       .stamps = &builder->result->stamps,
+                                       .profile = options->profile,
+                                       .cache_folder = builder->cache_folder,
+                                       .shared = options->shared,
+                                       .already_shared = &already_shared,
+                                       .timeout_ns = options->limits.timeout_ns,
+                                       .memory_limit = options->limits.memory_limit,
+                                       .accepts = accepts,
+                                       .on_progress = on_progress,
+                                       .context = builder,
+                                   });
+    run_graph(builder, included, start);
+    builder->result->ok = !has_failed(builder);
+    nc_diag_append(&builder->diag, &builder->graph.cache.diag);
+    nc_graph_close(&builder->graph);
+    nc_shard_free(&builder->plan);
+    nc_int_map_free(&already_shared);
+}
+
+static void refuse_empty_project(Builder *builder) {
+    if (builder->project.has_file) {
+        NcStr file = nc_project_show(&builder->project, builder->arena, NC_STR(NC_PROJECT_FILE));
+        nc_diag_warning(&builder->diag, NC_CODE_MISSING_FILE, nc_location_file(file),
+                        "the project has no scene and includes no asset, so its pack is empty");
+        return;
+    }
+    nc_diag_error(&builder->diag, NC_CODE_USAGE, nc_location_file(builder->options->root),
+                  "there is no " NC_PROJECT_FILE " here or above, and no scene to build");
+    nc_diag_hint(&builder->diag, "`ncbuild init DIR` starts a project");
+    if (builder->made_state_folder)
+        nc_os_remove_tree(nc_path_folder(builder->cache_folder), NULL);
+}
+
+/* Whatever can still be built after a mistake in project.json is, so that one run reports all. */
+static void build_project(Builder *builder) {
+    NcProject *project = &builder->project;
+    NcIncludedArray included = {0};
+    NcStr start = {0};
+    bool opened = nc_project_open(project, builder->options->root, nc_stamps_source(&builder->result->stamps), &builder->diag);
+    if (opened || (project->json && project->schema_ok)) {
+        bool sound = nc_project_included(project, &included, &builder->diag);
+        sound = nc_project_start(project, &included, &start, &builder->diag) && sound;
+        if (opened && sound && included.count == 0)
+            refuse_empty_project(builder);
+        if (included.count > 0 || !has_failed(builder))
+            build_steps(builder, &included, start);
+    }
+    if (builder->options->watching && !builder->result->ok) {
+        NcFileArray everything = {0};
+        nc_files_walk(project->files, NC_STR(""), false, &everything);
+        NC_ARRAY_FREE(&everything);
+    }
+    NC_ARRAY_FREE(&included);
+    nc_project_close(project);
+}
+
+void nc_build(const NcBuildOptions *options, NcBuildResult *result, NcDiag *diag) {
+    *result = (NcBuildResult){0};
+    Builder builder = {.options = options, .result = result, .arena = &result->arena, .lock.descriptor = -1};
+    if (open_state_folder(&builder)) {
+        nc_stamps_open(&result->stamps, options->root, file_system_time(&builder));
+        nc_state_read(&builder.past, &result->stamps, builder.state_path, builder.arena);
+        /* Until a new pack is written, the old one is as it was. */
+        builder.state = builder.past;
+        builder.state.tools = nc_graph_tools_hash();
+        describe_conditions(&builder);
+        if (reuse_last_build(&builder))
+            result->ok = !has_failed(&builder);
+        else
+            build_project(&builder);
+    }
+    nc_os_unlock(&builder.lock);
+    if (builder.temporary_folder.size)
+        nc_os_remove_tree(builder.temporary_folder, NULL);
+    nc_diag_sort(&builder.diag);
+    nc_diag_append(diag, &builder.diag);
+    nc_diag_free(&builder.diag);
+}
+
+void nc_build_free(NcBuildResult *result) {
+    nc_stamps_close(&result->stamps);
+    NC_ARRAY_FREE(&result->built);
+    nc_arena_free(&result->arena);
+}

@@ -1,0 +1,56 @@
+/* One build of a project, from its folder to its pack. */
+#pragma once
+
+#include "ncbuild/commands.h"
+#include "ncbuild/shard.h"
+
+typedef struct {
+    NcStr root;   /* a result of nc_project_find_root */
+    NcStr output; /* empty for build/NAME.ncpak */
+    NcProfile profile;
+    NcWorkerLimits limits;
+    uint64_t cache_limit; /* on what the cache holds beyond this build's results */
+    NcSharedCacheOptions shared;
+    NcShard shard;
+    bool strict, explain;
+    bool watching; /* a failed build then stamps every folder, since the mend may come anywhere */
+} NcBuildOptions;
+
+typedef struct {
+    NcAssetName name;
+    NcStr reason; /* with `explain` */
+    bool failed;
+} NcBuiltStep;
+
+/* Do not move it. */
+typedef struct {
+    bool ok;
+    NcStr pack; /* as it is reached from the working folder; empty where there is none */
+    uint64_t pack_size;
+    bool pack_written; /* rather than found to be right already */
+    NC_ARRAY(NcBuiltStep) built;
+    size_t cached_count, fetched_count, stored_count;
+    NcStamps stamps; /* of all that the build looked at */
+    NcArena arena;
+} NcBuildResult;
+
+void nc_build(const NcBuildOptions *options, NcBuildResult *result, NcDiag *diag);
+void nc_build_free(NcBuildResult *result);
+
+/* clang-format off */
+#define NC_OPTIONS_BUILDING \
+    {.name = "project", .value = "DIR", .help = "The project's root, in place of a search for project.json"}, \
+    {.name = "explain", .help = "Say why each step ran"}, \
+    NC_OPTION_JSON, \
+    NC_OPTIONS_WORKERS, \
+    {.name = "cache", .value = "DIR|URL", .help = "A shared cache; a URL's token is read from " NC_HTTP_TOKEN_VARIABLE}, \
+    {.name = "cache-read-only", .help = "Take from the shared cache, and add nothing to it"}, \
+    {.name = "cache-timeout", .value = "SECONDS", .help = "Give up on a server that stalls this long (default: 5)"}, \
+    {.name = "cache-limit", .value = "SIZE", .help = "How much .nc/cache keeps beyond what is in use (default: 2G)"}
+/* clang-format on */
+
+/* Reads NC_OPTIONS_BUILDING, and the project's folder from the first argument. */
+NC_MUST_USE bool nc_build_read_options(NcCli *cli, NcBuildOptions *options);
+
+/* Prints the outcome as the options ask, after the messages. */
+void nc_build_print(NcCli *cli, const NcBuildOptions *options, const NcBuildResult *result, int64_t elapsed_ns);

@@ -1,0 +1,14 @@
+#include "ncbuild/commands.h"
+
+int main(int argc, char **argv) {
+    static const NcCommand *const commands[] = {
+        &nc_build_command, &nc_watch_command, &nc_cook_command, &nc_list_command, &nc_extract_command,
+        &nc_verify_command, &nc_why_command, &nc_patch_command, NULL,
+    };
+    static const NcProgram program = {
+        .name = "ncbuild",
+        .summary = "Cooks a project's scenes and assets into one pack, and inspects packs",
+        .commands = commands,
+    };
+    return nc_cli_main(&program, argc, argv);
+}

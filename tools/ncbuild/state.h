@@ -1,0 +1,36 @@
+/* What a build leaves for the next, in `.nc/PROFILE.state`. It only saves work and explains: without it, or with a
+   damaged one, the pack is the same. */
+#pragma once
+
+#include "cook/stamps.h"
+#include "cook/step.h"
+
+typedef struct {
+    NcHash128 tools;
+    NcHash128 conditions; /* of the options and the working folder */
+    NcHash128 shared;     /* of the shared cache's location */
+    bool complete;        /* while the stamps and the pack hold, there is nothing to do */
+    NcBytes messages;     /* of a complete build: its warnings, encoded */
+    uint64_t wanted_count;
+
+    NcStr pack_path; /* as it is reached from the working folder */
+    NcFileInfo pack_info;
+    NcHash128 pack_content; /* see nc_link_hash */
+
+    NcBytes steps; /* see nc_state_put_step */
+} NcBuildState;
+
+typedef struct {
+    NcAssetName name;
+    NcHash128 recipe, slot;
+    bool failed, shared;
+} NcPastStep;
+
+/* Leaves a zeroed state, and no stamps, where there is no sound file. Both borrow from `arena`. */
+void nc_state_read(NcBuildState *state, NcStamps *stamps, NcStr path, NcArena *arena);
+void nc_state_write(const NcBuildState *state, const NcStamps *stamps, NcStr path);
+
+void nc_state_put_step(NcBuffer *steps, NcPastStep step);
+
+/* False at the end. */
+bool nc_state_next_step(NcWireReader *steps, NcPastStep *step);

@@ -1,0 +1,132 @@
+#include "ncbuild/builder.h"
+
+#include "base/os_process.h"
+#include "base/os_watch.h"
+#include "base/path.h"
+
+/* A save is often several changes: a build starts once they pause, or have gone on long enough. The inputs are also
+   checked now and then without being told, for file systems that tell nothing. */
+enum { PAUSE_MS = 8, LONGEST_BURST_MS = 250, CHECK_MS = 1000, NS_PER_MS = 1000000 };
+
+typedef struct {
+    NcCli *cli;
+    NcBuildOptions options;
+    NcWatcher *watcher;
+    NcHash128 last_messages;
+    bool has_built;
+} Watch;
+
+static void watch_folders(Watch *watch, const NcStamps *stamps) {
+    NcArena scratch = {0};
+    for (size_t i = 0; i < stamps->items.count; i++) {
+        const NcStamp *stamp = &stamps->items.items[i];
+        if (stamp->is_folder && stamp->current)
+            nc_os_watcher_add(watch->watcher, nc_path_join(&scratch, stamps->root, stamp->path), NULL);
+        nc_arena_reset(&scratch);
+    }
+    nc_arena_free(&scratch);
+}
+
+/* Returns whether something other than the build's own output was touched. */
+static bool wait_for_touch(Watch *watch) {
+    NcArena scratch = {0};
+    NcStrArray paths = {0};
+    if (nc_os_watcher_wait(watch->watcher, CHECK_MS, &scratch, &paths)) {
+        int64_t deadline_ns = nc_os_clock_ns() + (int64_t)LONGEST_BURST_MS * NS_PER_MS;
+        while (nc_os_clock_ns() < deadline_ns && nc_os_watcher_wait(watch->watcher, PAUSE_MS, &scratch, &paths))
+            continue;
+    }
+    bool touched = false;
+    for (size_t i = 0; i < paths.count; i++) {
+        NcStr name = nc_path_name(paths.items[i]);
+        touched |= !nc_str_starts_with(name, NC_STR(".")) && !nc_stamps_is_output(NC_STR(""), name);
+    }
+    NC_ARRAY_FREE(&paths);
+    nc_arena_free(&scratch);
+    return touched;
+}
+
+/* The first check covers what changed before the folders were watched. What a failed importer read is not among the
+   stamps, so after a failure any touch will do. */
+static void wait_for_change(Watch *watch, NcBuildResult *result) {
+    watch_folders(watch, &result->stamps);
+    if (result->stamps.unsteady)
+        return;
+    nc_stamps_drop_unused(&result->stamps);
+    while (!nc_os_interrupted() && nc_stamps_all_hold(&result->stamps)) {
+        if (wait_for_touch(watch) && !result->ok)
+            return;
+    }
+}
+
+/* A build that changed nothing and has nothing new to say is not worth a line. */
+static void report(Watch *watch, const NcBuildResult *result, int64_t elapsed_ns) {
+    NcCli *cli = watch->cli;
+    NcBuffer encoded = {0};
+    nc_diag_encode(&cli->diag, &encoded);
+    NcHash128 messages = nc_hash128(encoded.data, encoded.size);
+    nc_buffer_free(&encoded);
+    bool is_news = !watch->has_built || result->pack_written || (result->ok && result->built.count > 0) ||
+                   !nc_hash128_equal(messages, watch->last_messages);
+    if (is_news) {
+        nc_build_print(cli, &watch->options, result, elapsed_ns);
+        if (cli->diag_format != NC_DIAG_TEXT)
+            nc_cli_flush_messages(cli);
+        nc_cli_flush(cli);
+    }
+    nc_diag_free(&cli->diag);
+    if (!watch->has_built)
+        fputs("Watching for changes. Ctrl-C stops.\n", stderr);
+    watch->last_messages = messages;
+    watch->has_built = true;
+}
+
+static int run_watch(NcCli *cli) {
+    Watch watch = {.cli = cli};
+    if (!nc_build_read_options(cli, &watch.options))
+        return NC_EXIT_TROUBLE;
+    watch.options.profile = nc_command_profile(cli);
+    watch.options.output = nc_str(nc_cli_value(cli, "output"));
+    watch.options.watching = true;
+    if (watch.options.output.size && !nc_command_check_pack_path(cli, watch.options.output))
+        return NC_EXIT_TROUBLE;
+    watch.watcher = nc_os_watcher_create(&cli->diag);
+    if (!watch.watcher)
+        return NC_EXIT_TROUBLE;
+
+    nc_os_catch_interrupts();
+    while (!nc_os_interrupted()) {
+        int64_t began_ns = nc_os_clock_ns();
+        NcBuildResult result;
+        nc_build(&watch.options, &result, &cli->diag);
+        if (!nc_os_interrupted()) {
+            report(&watch, &result, nc_os_clock_ns() - began_ns);
+            wait_for_change(&watch, &result);
+        }
+        nc_build_free(&result);
+    }
+    nc_os_watcher_destroy(watch.watcher);
+
+    /* Being told to stop is success, whatever was broken meanwhile. */
+    nc_diag_free(&cli->diag);
+    cli->raised_status = NC_EXIT_OK;
+    return NC_EXIT_OK;
+}
+
+const NcCommand nc_watch_command = {
+    .name = "watch",
+    .arguments = "[DIR]",
+    .max_arguments = 1,
+    .summary = "Build a project again on every save",
+    .details = "A mistake is reported and leaves the last good pack in place. Run `ncplay --watch` on the pack to see each "
+               "change in the running game.",
+    .example = "ncbuild watch &\nncplay --watch build/game.ncpak",
+    .options =
+        (const NcOption[]){
+            {.name = "output", .letter = 'o', .value = "PACK", .help = "The pack to write (default: build/NAME.ncpak)"},
+            NC_OPTION_PROFILE,
+            NC_OPTIONS_BUILDING,
+            {0},
+        },
+    .run = run_watch,
+};

@@ -1,0 +1,129 @@
+#include "ncbuild/commands.h"
+
+#include "base/escape.h"
+#include "ncbuild/entry.h"
+
+typedef struct {
+    const NcPack *pack;
+    NcEntryUsers users;
+    const size_t *toward_root; /* the user on a shortest way from a root, or NC_NOT_FOUND */
+} Needs;
+
+static bool is_root(const NcPack *pack, size_t index) {
+    return nc_pack_entry(pack, index).flags & NC_ENTRY_ROOT;
+}
+
+static const size_t *search_from_roots(const NcPack *pack, NcArena *arena) {
+    size_t *toward_root = NC_NEW_ARRAY(arena, size_t, pack->entry_count);
+    size_t *queue = NC_NEW_ARRAY(arena, size_t, pack->entry_count);
+    size_t count = 0;
+    for (size_t i = 0; i < pack->entry_count; i++) {
+        toward_root[i] = NC_NOT_FOUND;
+        if (is_root(pack, i))
+            queue[count++] = i;
+    }
+    for (size_t next = 0; next < count; next++) {
+        size_t user = queue[next];
+        for (size_t i = 0, need_count = nc_pack_entry(pack, user).need_count; i < need_count; i++) {
+            NcAssetName need = nc_pack_need(pack, user, i);
+            size_t used = nc_pack_find(pack, need.name, need.kind);
+            if (used != NC_NOT_FOUND && toward_root[used] == NC_NOT_FOUND && !is_root(pack, used)) {
+                toward_root[used] = user;
+                queue[count++] = used;
+            }
+        }
+    }
+    return toward_root;
+}
+
+static void put_entry(NcBuffer *out, const NcPack *pack, size_t index) {
+    nc_escape_terminal(out, nc_entry_shown_name(pack, index));
+    nc_buffer_format(out, " (%s)", nc_asset_kind_name(nc_pack_entry(pack, index).kind));
+}
+
+static void print_text(NcBuffer *out, const Needs *needs, size_t index) {
+    const NcPack *pack = needs->pack;
+    NcPackEntry entry = nc_pack_entry(pack, index);
+    put_entry(out, pack, index);
+    nc_buffer_put(out, '\n');
+    if (entry.kind == NC_ASSET_SCENE && nc_str_equal(entry.name, pack->info.start_scene))
+        nc_buffer_put_text(out, "  is the start scene\n");
+    else if (is_root(pack, index))
+        nc_buffer_put_text(out, "  is included by the project\n");
+    else if (needs->users.first[index] == needs->users.first[index + 1])
+        nc_buffer_put_text(out, "  is needed by nothing in this pack\n");
+    for (size_t i = needs->users.first[index]; i < needs->users.first[index + 1]; i++) {
+        const char *lead = "  is needed by ";
+        for (size_t user = needs->users.users[i]; user != NC_NOT_FOUND; user = needs->toward_root[user]) {
+            nc_buffer_put_text(out, lead);
+            put_entry(out, pack, user);
+            lead = ", for ";
+        }
+        nc_buffer_put(out, '\n');
+    }
+}
+
+static void write_name(NcJsonWriter *json, const NcPack *pack, size_t index) {
+    nc_json_write_str(json, "name", nc_entry_shown_name(pack, index));
+    nc_json_write_text(json, "kind", nc_asset_kind_name(nc_pack_entry(pack, index).kind));
+}
+
+static void write_json(NcJsonWriter *json, const Needs *needs, size_t index) {
+    nc_json_begin_object(json, NULL);
+    write_name(json, needs->pack, index);
+    nc_json_write_bool(json, "included", is_root(needs->pack, index));
+    nc_json_begin_array(json, "chains");
+    for (size_t i = needs->users.first[index]; i < needs->users.first[index + 1]; i++) {
+        nc_json_begin_array(json, NULL);
+        for (size_t user = needs->users.users[i]; user != NC_NOT_FOUND; user = needs->toward_root[user]) {
+            nc_json_begin_object(json, NULL);
+            write_name(json, needs->pack, user);
+            nc_json_end_object(json);
+        }
+        nc_json_end_array(json);
+    }
+    nc_json_end_array(json);
+    nc_json_end_object(json);
+}
+
+static void print_all(NcCli *cli, const NcPack *pack, const NcEntryIndexArray *found) {
+    Needs needs = {pack, nc_entry_users(pack, &cli->arena), search_from_roots(pack, &cli->arena)};
+    if (!nc_cli_has(cli, "json")) {
+        for (size_t i = 0; i < found->count; i++)
+            print_text(&cli->out, &needs, found->items[i]);
+        return;
+    }
+    NcJsonWriter json = {.out = &cli->out};
+    nc_json_begin_object(&json, NULL);
+    nc_json_begin_array(&json, "entries");
+    for (size_t i = 0; i < found->count; i++)
+        write_json(&json, &needs, found->items[i]);
+    nc_json_end_array(&json);
+    nc_json_end_object(&json);
+}
+
+static int run_why(NcCli *cli) {
+    NcAssetKind kind;
+    NcPack pack;
+    if (!nc_command_read_kind(cli, "kind", &kind) || !nc_entry_open_pack(&pack, nc_str(cli->arguments.items[0]), &cli->diag))
+        return NC_EXIT_INPUT;
+    NcEntryIndexArray found = {0};
+    if (nc_entry_find(&pack, nc_str(cli->arguments.items[1]), kind, &found, &cli->diag))
+        print_all(cli, &pack, &found);
+    NC_ARRAY_FREE(&found);
+    nc_pack_close(&pack);
+    return NC_EXIT_OK;
+}
+
+const NcCommand nc_why_command = {
+    .name = "why",
+    .arguments = "PACK NAME",
+    .min_arguments = 2,
+    .max_arguments = 2,
+    .summary = "Show who needs an entry",
+    .details = "Gives each entry that uses it directly, and the shortest chain from that one to something that the "
+               "project includes.",
+    .example = "ncbuild why build/game.ncpak textures/rust.png",
+    .options = (const NcOption[]){{.name = "kind", .value = "KIND", .help = "Only the entry of this kind"}, NC_OPTION_JSON, {0}},
+    .run = run_why,
+};
