@@ -11,6 +11,7 @@ bool nc_workspace_open(NcWorkspace *workspace, NcCli *cli, NcStr path) {
     if (!nc_project_find_root(&cli->arena, path, nc_cli_value(cli, "project"), &root, &cli->diag))
         return false;
     bool ok = nc_project_open(&workspace->project, root, nc_source_disk(&cli->arena, root), &cli->diag);
+    workspace->importers = nc_cook_importers_open(&workspace->cook, &workspace->project);
     if (workspace->project.schema_ok) {
         NcResolverOptions options = {.importers = workspace->importers};
         workspace->resolver = nc_resolver_open(&workspace->project, options, &cli->diag);
@@ -21,6 +22,7 @@ bool nc_workspace_open(NcWorkspace *workspace, NcCli *cli, NcStr path) {
 void nc_workspace_close(NcWorkspace *workspace) {
     nc_diag_sort(&workspace->cli->diag);
     nc_resolver_close(workspace->resolver);
+    nc_cook_importers_close(&workspace->cook);
     nc_document_close(&workspace->outsider);
     nc_project_close(&workspace->project);
 }

@@ -7,12 +7,14 @@
 #pragma once
 
 #include "base/cli.h"
+#include "cook/importers.h"
 #include "source/resolver.h"
 
 /* Open it in place, and do not move it. */
 typedef struct {
     NcCli *cli;
     NcProject project;
+    NcCookImporters cook;
     NcSourceImporters importers;
     NcResolver *resolver; /* NULL where the project's components could not be read */
     NcDocument outsider;  /* a file that is none of the project's, such as a pipe */
