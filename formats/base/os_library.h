@@ -16,3 +16,6 @@ NcLibraryFunction nc_os_library_function(NcLibrary *library, const char *name);
 
 /* A hash of the build ids of the loaded libraries whose file names start with one of `prefixes`, which ends with NULL. */
 uint64_t nc_os_library_identity(const char *const *prefixes);
+
+/* The same for the library that loading `name` would give, without the cost of loading it. 0 where there is none. */
+uint64_t nc_os_library_file_identity(const char *name);

@@ -20,12 +20,13 @@ static NcHash128 hash_and_free(NcBuffer *buffer) {
 }
 
 NcHash128 nc_graph_tools_hash(void) {
-    static const char *const libraries[] = {"libassimp", "libdraco", "libmeshoptimizer", "libqhull", "libstb", "libzstd",
+    static const char *const libraries[] = {"libmeshoptimizer", "libqhull", "libstb", "libzstd",
                                             "liblua",    "libm.so",  "libutf8proc",      "libcjson", NULL};
     NcBuffer text = {0};
     nc_wire_put_str(&text, NC_STR(NC_VERSION));
     nc_wire_put_u32(&text, NC_SCENE_VERSION);
     nc_wire_put_u64(&text, nc_os_library_identity(libraries));
+    nc_wire_put_u64(&text, nc_os_library_file_identity(NC_ASSIMP_LIBRARY));
     for (NcAssetKind kind = NC_ASSET_NONE; kind < NC_ASSET_KIND_COUNT; kind++)
         nc_wire_put_u32(&text, nc_importer(kind) ? nc_importer(kind)->version : 0);
     return hash_and_free(&text);

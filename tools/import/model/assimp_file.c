@@ -6,7 +6,7 @@
 
 #include <assimp/config.h>
 
-#define LIBRARY_NAME "libassimp.so.5"
+#define LIBRARY_NAME NC_ASSIMP_LIBRARY
 
 bool nc_assimp_load(NcAssimp *assimp, NcRawModel *model) {
     NcLibrary *library = nc_os_library_load(LIBRARY_NAME);
