@@ -29,7 +29,13 @@ objects = $(patsubst %.c,$(OUT)/%.o,$(call sources,$(1)))
 .PHONY: all clean
 all: $(foreach p,$(PROGRAMS),$(if $(wildcard tools/$(p)/main.c runtime/$(subst ncplay,player,$(p))/main.c),build/bin/$(p)))
 
+.PHONY: demo dev
+demo dev:
+	@scripts/packages.sh build run
+	@$(MAKE) all
+	@scripts/play_sample.sh $@
+
 clean:
 	rm -rf build sample_project/build sample_project/.nc
 
-include make/compile.mk make/test.mk make/lint.mk
+include make/compile.mk make/test.mk make/lint.mk make/install.mk

@@ -39,7 +39,7 @@ FILES_STAMP := $(call stamp,files,$(call sources,formats sandbox tools runtime))
 
 SHADERS := $(call find,runtime/render/shaders,-not -name '*.glsl')
 EMBEDDED := $(patsubst %,$(GEN)/%.inc,$(call find,formats sandbox tools runtime,-path '*/embed/*'))
-COMPONENTS_HEADER := $(if $(wildcard tools/gen/main.c),$(GEN)/include/nckit/components.h)
+COMPONENTS_HEADER := $(GEN)/include/nckit/components.h
 SHADER_WORDS := $(SHADERS:runtime/render/%=$(GEN)/%.inc)
 GENERATED := $(EMBEDDED) $(COMPONENTS_HEADER) $(SHADER_WORDS)
 

@@ -93,6 +93,13 @@ void nc_vector_check(lua_State *lua, int index, NcTypeKind kind, void *floats) {
     memcpy(floats, read, nc_vector_size(kind) * sizeof *read);
 }
 
+const void *nc_vector_optional(lua_State *lua, int index, NcTypeKind kind, void *floats) {
+    if (lua_isnoneornil(lua, index))
+        return NULL;
+    nc_vector_check(lua, index, kind, floats);
+    return floats;
+}
+
 static const NcLuaVector *check_vector(lua_State *lua, int index) {
     const NcLuaVector *vector = nc_lua_tagged(lua, index, NC_LUA_VECTOR);
     if (!vector)

@@ -29,5 +29,8 @@ NC_MUST_USE bool nc_vector_read(lua_State *lua, int index, NcTypeKind kind, void
 /* The same for an argument, which must also be finite. */
 void nc_vector_check(lua_State *lua, int index, NcTypeKind kind, void *floats);
 
+/* The same for one that may be nil: gives `floats`, or NULL. */
+const void *nc_vector_optional(lua_State *lua, int index, NcTypeKind kind, void *floats);
+
 /* A number as a float, infinite where it is too large. */
 float nc_lua_narrow(lua_Number number);

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from game import Game
 from harness import Project
 
 
@@ -25,3 +26,8 @@ def display():
         yield ":" + numbers.readline().strip()
     server.terminate()
     server.wait()
+
+
+@pytest.fixture
+def game(project):
+    return Game(project)

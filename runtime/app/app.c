@@ -111,6 +111,7 @@ static NcResult create_systems(NcApp *app, const NcAppOptions *options) {
         .input = &app->input,
         .draw = nc_draw_create(app->assets),
         .ui = nc_ui_create(app->world),
+        .physics = nc_physics_create(app->world, &app->log),
         .audio = nc_audio_create(app->world, audible ? NC_AUDIO_DEVICE : NC_AUDIO_SILENT),
         .save_folder = save_folder(app),
         .time_limit = settings->scripts.time_limit,
@@ -144,30 +145,33 @@ static void match_scene(void *context, NcStr name) {
     }
 }
 
-/* A scene may be named by its path, or by its file's name where no other has that: "menu" for scenes/menu.scene.json.
- */
+/* A scene may be named by its path, or by its file's name where no other has that: "menu" for scenes/menu.scene.json. */
+static NcResult request_scene(NcApp *app, NcStr name) {
+    SceneSearch search = {.wanted = name};
+    nc_assets_list(app->assets, NC_ASSET_SCENE, match_scene, &search);
+    NcAsset exact = nc_asset_look_up(app->assets, name, NC_ASSET_SCENE);
+    if (exact.id || search.matches == 1) {
+        const char *path = exact.id ? nc_asset_name(app->assets, exact) : nc_str_copy(&app->arena, search.found).data;
+        return nc_app_note_result(app, nc_scene_change(app->world, path));
+    }
+    NcLocation pack = nc_location_file(NC_ARRAY_LAST(&app->packs));
+    if (name.size)
+        nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "%s scene is named '%s'", search.matches ? "more than one" : "no", name.data);
+    else
+        nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "the pack names no start scene");
+    nc_assets_list(app->assets, NC_ASSET_SCENE, hint_scene, &app->diag);
+    return nc_app_report(app);
+}
+
 static NcResult load_first_scene(NcApp *app, const NcAppOptions *options) {
     NcStr name = options->scene ? nc_str(options->scene) : app->settings.game.scene;
-    name = name.size ? nc_path_clean(&app->arena, name) : nc_str(nc_assets_start_scene(app->assets));
-    SceneSearch search = {.wanted = name};
-    if (!nc_asset_exists(app->assets, nc_asset_intern(app->assets, name, NC_ASSET_SCENE))) {
-        nc_assets_list(app->assets, NC_ASSET_SCENE, match_scene, &search);
-        if (search.matches != 1) {
-            NcLocation pack = nc_location_file(NC_ARRAY_LAST(&app->packs));
-            if (name.size)
-                nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "there is no single scene named '%s'",
-                              name.data);
-            else
-                nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "the pack names no start scene");
-            nc_assets_list(app->assets, NC_ASSET_SCENE, hint_scene, &app->diag);
-            return nc_app_report(app);
-        }
-        name = nc_str_copy(&app->arena, search.found);
-    }
-    NcResult result = nc_scene_change(app->world, name.data);
-    result = result == NC_OK ? nc_scene_apply(app->world) : result;
+    NcResult result = NC_OK;
+    if (name.size || !nc_scene_is_pending(app->world))
+        result = request_scene(app, name.size ? name : nc_str(nc_assets_start_scene(app->assets)));
+    if (result == NC_OK)
+        result = nc_app_note_result(app, nc_scene_apply(app->world));
     app->load_ns = nc_os_clock_ns() - app->started_ns;
-    return nc_app_note_result(app, result);
+    return result;
 }
 
 NcResult nc_app_open(const NcAppOptions *options, NcApp **opened) {
@@ -207,6 +211,7 @@ int nc_app_destroy(NcApp *app) {
 
     nc_window_destroy(app->window);
     nc_scripts_destroy(app->scripts);
+    nc_physics_destroy(app->host.physics);
     nc_audio_destroy(app->host.audio);
     nc_ui_destroy(app->host.ui);
     nc_draw_destroy(app->host.draw);
@@ -237,11 +242,11 @@ const NcInput *nc_app_input(const NcApp *app) {
     return &app->input;
 }
 
-struct NcPhysics *nc_app_physics(const NcApp *app) {
+NcPhysics *nc_app_physics(const NcApp *app) {
     return app->host.physics;
 }
 
-struct NcAudio *nc_app_audio(const NcApp *app) {
+NcAudio *nc_app_audio(const NcApp *app) {
     return app->host.audio;
 }
 
@@ -257,7 +262,7 @@ NcVec2 nc_app_size(const NcApp *app) {
     return app->host.screen;
 }
 
-struct NcUi *nc_app_ui(const NcApp *app) {
+NcUi *nc_app_ui(const NcApp *app) {
     return app->host.ui;
 }
 

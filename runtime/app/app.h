@@ -6,6 +6,7 @@
 #include "audio/audio.h"
 #include "draw/draw.h"
 #include "draw/ui.h"
+#include "physics/physics.h"
 #include "platform/replay.h"
 #include "platform/settings.h"
 #include "platform/window.h"

@@ -55,8 +55,13 @@ void nc_app_update_ui(NcApp *app) {
 }
 
 void nc_app_step_physics(NcApp *app, double seconds) {
-    (void)app;
-    (void)seconds;
+    nc_physics_step(app->host.physics, seconds);
+    if (app->game.after_step)
+        app->game.after_step(app->game.user, app);
+    size_t count;
+    const NcContactEvent *events = nc_physics_events(app->host.physics, &count);
+    for (size_t i = 0; i < count; i++)
+        nc_scripts_notify(app->scripts, &events[i]);
 }
 
 void nc_app_draw_flat(NcApp *app) {

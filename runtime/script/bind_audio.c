@@ -25,10 +25,8 @@ static void read_options(lua_State *lua, NcVoiceOptions *options) {
     for (size_t i = 0; i < NC_COUNT_OF(numbers); i++, option++)
         *numbers[i] = luaL_opt(lua, nc_lua_check_float, option, *numbers[i]);
     options->loop = luaL_opt(lua, lua_toboolean, option, options->loop);
-    if (!lua_isnil(lua, ++option)) {
-        nc_vector_check(lua, option, NC_TYPE_VEC3, &options->position);
+    if (nc_vector_optional(lua, option + 1, NC_TYPE_VEC3, &options->position))
         options->spatial = true;
-    }
 }
 
 static int play(lua_State *lua) {

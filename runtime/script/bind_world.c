@@ -60,13 +60,6 @@ static int each(lua_State *lua) {
     return 1;
 }
 
-static const void *optional_vector(lua_State *lua, int index, NcTypeKind kind, void *storage) {
-    if (lua_isnil(lua, index))
-        return NULL;
-    nc_vector_check(lua, index, kind, storage);
-    return storage;
-}
-
 static int spawn(lua_State *lua) {
     NcWorld *world = nc_lua_world(lua);
     NcAsset prefab = nc_lua_check_asset(lua, 1, NC_ASSET_PREFAB);
@@ -74,8 +67,8 @@ static int spawn(lua_State *lua) {
     NcTransform pose;
     NcSpawnOptions options = {
         .parent = nc_lua_optional_entity(lua, option),
-        .position = optional_vector(lua, option + 1, NC_TYPE_VEC3, &pose.position),
-        .rotation = optional_vector(lua, option + 2, NC_TYPE_QUAT, &pose.rotation),
+        .position = nc_vector_optional(lua, option + 1, NC_TYPE_VEC3, &pose.position),
+        .rotation = nc_vector_optional(lua, option + 2, NC_TYPE_QUAT, &pose.rotation),
     };
     NcEntity root;
     nc_lua_check_result(lua, nc_scene_spawn(world, nc_asset_name(nc_world_assets(world), prefab), &options, &root));
@@ -87,9 +80,9 @@ static int create(lua_State *lua) {
     int option = nc_lua_push_options(
         lua, 1, (const char *const[]){"parent", "position", "rotation", "scale", "id", "name", "layer", NULL});
     NcTransform pose = {.rotation = NC_QUAT_IDENTITY, .scale = {1, 1, 1}};
-    optional_vector(lua, option + 1, NC_TYPE_VEC3, &pose.position);
-    optional_vector(lua, option + 2, NC_TYPE_QUAT, &pose.rotation);
-    optional_vector(lua, option + 3, NC_TYPE_VEC3, &pose.scale);
+    nc_vector_optional(lua, option + 1, NC_TYPE_VEC3, &pose.position);
+    nc_vector_optional(lua, option + 2, NC_TYPE_QUAT, &pose.rotation);
+    nc_vector_optional(lua, option + 3, NC_TYPE_VEC3, &pose.scale);
     NcEntityOptions options = {
         .parent = nc_lua_optional_entity(lua, option),
         .transform = &pose,

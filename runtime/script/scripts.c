@@ -2,6 +2,7 @@
 
 #include "core/report.h"
 #include "draw/draw.h"
+#include "sandbox/vector.h"
 #include "script/bind.h"
 
 #include <stdio.h>
@@ -216,12 +217,24 @@ void nc_scripts_run(NcScripts *scripts, NcCallback callback, double seconds) {
     report(scripts);
 }
 
-void nc_scripts_notify(NcScripts *scripts, NcCallback callback, NcEntity entity, NcEntity other) {
-    const NcScriptInstance *instance = nc_script_instance(scripts, entity);
-    if (!nc_entity_is_alive(scripts->world, entity) || !push_callback(scripts, instance, callback))
+void nc_scripts_notify(NcScripts *scripts, const NcContactEvent *event) {
+    static const NcCallback callbacks[] = {
+        [NC_COLLISION_ENTER] = NC_CALLBACK_ON_COLLISION_ENTER,
+        [NC_COLLISION_EXIT] = NC_CALLBACK_ON_COLLISION_EXIT,
+        [NC_TRIGGER_ENTER] = NC_CALLBACK_ON_TRIGGER_ENTER,
+        [NC_TRIGGER_EXIT] = NC_CALLBACK_ON_TRIGGER_EXIT,
+    };
+    const NcScriptInstance *instance = nc_script_instance(scripts, event->entity);
+    if (!nc_entity_is_alive(scripts->world, event->entity) || !push_callback(scripts, instance, callbacks[event->kind]))
         return;
-    nc_lua_push_entity(scripts->sandbox->lua, other);
-    call(scripts, instance, 2, 0);
+    lua_State *lua = scripts->sandbox->lua;
+    bool enters = event->kind == NC_COLLISION_ENTER || event->kind == NC_TRIGGER_ENTER;
+    nc_lua_push_entity(lua, event->other);
+    if (enters) {
+        nc_vector_push(lua, NC_TYPE_VEC3, &event->point);
+        nc_vector_push(lua, NC_TYPE_VEC3, &event->normal);
+    }
+    call(scripts, instance, enters ? 4 : 2, 0);
 }
 
 /* Takes a self, a function's name and a button, and returns whether the function exists. */

@@ -6,6 +6,7 @@
 #include "world/world.h"
 
 #include <nckit/input.h>
+#include <nckit/physics.h>
 
 typedef struct NcScripts NcScripts;
 
@@ -15,7 +16,7 @@ typedef struct {
     const NcInput *input;
     struct NcDraw *draw;
     struct NcUi *ui;
-    struct NcPhysics *physics;
+    NcPhysics *physics;
     struct NcAudio *audio;
     NcStr save_folder;
     double time_limit;   /* seconds for one call */
@@ -47,8 +48,8 @@ void nc_scripts_start(NcScripts *scripts);
 /* Calls update, fixed_update or draw of every running script: parents first, siblings by id. */
 void nc_scripts_run(NcScripts *scripts, NcCallback callback, double seconds);
 
-/* Calls a collision or trigger callback of `entity`'s script, if it has one. */
-void nc_scripts_notify(NcScripts *scripts, NcCallback callback, NcEntity entity, NcEntity other);
+/* Calls the collision or trigger callback of the event's entity, if its script has one. */
+void nc_scripts_notify(NcScripts *scripts, const NcContactEvent *event);
 
 /* Calls the function `name` of the nearest script at or above `button` that has one. Returns whether any did. */
 bool nc_scripts_click(NcScripts *scripts, NcEntity button, const char *name);

@@ -3,7 +3,11 @@
 #ifndef NCKIT_APP_H
 #define NCKIT_APP_H
 
+#include <nckit/audio.h>
+#include <nckit/draw.h>
 #include <nckit/input.h>
+#include <nckit/physics.h>
+#include <nckit/ui.h>
 #include <nckit/world.h>
 
 #ifdef __cplusplus
@@ -11,15 +15,11 @@ extern "C" {
 #endif
 
 typedef struct NcApp NcApp;
-struct NcAudio;
-struct NcDraw;
-struct NcPhysics;
-struct NcUi;
 
 /* A game's own code. Any may be NULL. Each runs just before the scripts' function of the same name. */
 typedef struct {
-    /* Once the packs are mounted, before the first scene loads: the place to bind types and add listeners. A failure
-       ends the app. */
+    /* Once the packs are mounted, before the first scene loads: the place to bind types and add listeners. A scene
+       change asked for here replaces the pack's start scene. A failure ends the app. */
     NcResult (*setup)(void *user, NcApp *app);
 
     void (*update)(void *user, NcApp *app, float seconds);
@@ -29,7 +29,7 @@ typedef struct {
     void (*after_step)(void *user, NcApp *app);
 
     /* After the merge. What it draws at z = 0 lies under the UI. */
-    void (*draw)(void *user, const NcWorld *world, struct NcDraw *draw);
+    void (*draw)(void *user, const NcWorld *world, NcDraw *draw);
 
     /* After a hot reload, which may have changed the layout of a project's components. */
     void (*reloaded)(void *user, NcApp *app);
@@ -48,9 +48,9 @@ int nc_app_main(int argc, char **argv, const NcGame *game);
 
 NcWorld *nc_app_world(const NcApp *app);
 const NcInput *nc_app_input(const NcApp *app);
-struct NcPhysics *nc_app_physics(const NcApp *app);
-struct NcAudio *nc_app_audio(const NcApp *app);
-struct NcUi *nc_app_ui(const NcApp *app);
+NcPhysics *nc_app_physics(const NcApp *app);
+NcAudio *nc_app_audio(const NcApp *app);
+NcUi *nc_app_ui(const NcApp *app);
 
 /* Frames finished so far, and the seconds of game time that they took. */
 uint64_t nc_app_frame_count(const NcApp *app);

@@ -1,0 +1,45 @@
+# Installing, and the source archive and Debian package.
+
+PREFIX ?= /usr/local
+VERSION := $(shell sed -n 's/^\#define NC_VERSION "\(.*\)"/\1/p' runtime/include/nckit/types.h)
+TARGET = $(DESTDIR)$(abspath $(PREFIX))
+
+# The library is static, and --as-needed leaves a program with only the dependencies of the parts that it calls.
+define PKG_CONFIG_FILE
+prefix=$(abspath $(PREFIX))
+includedir=$${prefix}/include
+libdir=$${prefix}/lib
+
+Name: nckit
+Description: The nckit runtime: packs, entities and the frame loop
+Version: $(VERSION)
+Cflags: -I$${includedir}
+Libs: -L$${libdir} -lnckit -Wl,--as-needed $(filter-out -fno-%,$(filter -f%,$(FLAGS_$(config)))) $(RUNTIME_LIBS)
+endef
+
+.PHONY: install dist deb
+install: export PKG_CONFIG_FILE := $(PKG_CONFIG_FILE)
+install: all $(OUT)/libnckit.a $(COMPONENTS_HEADER)
+	install -Dt '$(TARGET)/bin' $(addprefix $(OUT)/bin/,$(PROGRAMS))
+	install -Dt '$(TARGET)/lib' -m644 $(OUT)/libnckit.a
+	install -Dt '$(TARGET)/include/nckit' -m644 runtime/include/nckit/*.h $(COMPONENTS_HEADER)
+	install -Dt '$(TARGET)/share/nckit/lua' -m644 runtime/script/nckit.lua
+	install -Dt '$(TARGET)/share/doc/nckit' -m644 README.md LICENSE
+	cp -r docs '$(TARGET)/share/doc/nckit/'
+	install -d '$(TARGET)/lib/pkgconfig' '$(TARGET)/share/man/man1' '$(TARGET)/share/bash-completion/completions'
+	printf '%s\n' "$$PKG_CONFIG_FILE" >'$(TARGET)/lib/pkgconfig/nckit.pc'
+	set -e; for program in $(PROGRAMS); do \
+		$(OUT)/bin/$$program --print-manual >'$(TARGET)'/share/man/man1/$$program.1; \
+		$(OUT)/bin/$$program --print-completion >'$(TARGET)'/share/bash-completion/completions/$$program; \
+	done
+
+# Of the last commit.
+dist:
+	@mkdir -p build
+	git archive --prefix=nckit-$(VERSION)/ --output=build/nckit-$(VERSION).tar.gz HEAD
+
+deb:
+	@scripts/packages.sh build deb
+	rm -rf build/deb
+	$(MAKE) config=release install PREFIX=/usr DESTDIR='$(CURDIR)/build/deb'
+	scripts/make_deb.sh build/deb $(VERSION) build

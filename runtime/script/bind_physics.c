@@ -1,0 +1,85 @@
+/* nc.physics */
+#include "script/bind.h"
+
+#include "sandbox/vector.h"
+
+#include <nckit/physics.h>
+
+static NcPhysics *physics_of(lua_State *lua) {
+    return nc_scripts_of(lua)->host->physics;
+}
+
+static int gravity(lua_State *lua) {
+    NcVec3 value;
+    if (nc_vector_optional(lua, 1, NC_TYPE_VEC3, &value))
+        luaL_argcheck(lua, nc_physics_set_gravity(physics_of(lua), value) == NC_OK, 1, "out of range");
+    value = nc_physics_gravity(physics_of(lua));
+    nc_vector_push(lua, NC_TYPE_VEC3, &value);
+    return 1;
+}
+
+static int check_push(lua_State *lua, NcResult result) {
+    if (result == NC_ERROR_NOT_FOUND)
+        nc_lua_fail(lua, "'%s' has no RigidBody", nc_entity_id(nc_lua_world(lua), nc_lua_check_entity(lua, 1)));
+    if (result != NC_OK)
+        nc_lua_fail(lua, result == NC_ERROR_STALE ? "the entity is stale: it was destroyed" : "the push is out of range");
+    return 0;
+}
+
+static int push_at_point(lua_State *lua, NcResult (*push)(NcPhysics *, NcEntity, NcVec3, const NcVec3 *)) {
+    NcEntity entity = nc_lua_check_entity(lua, 1);
+    NcVec3 amount, point;
+    nc_vector_check(lua, 2, NC_TYPE_VEC3, &amount);
+    return check_push(lua, push(physics_of(lua), entity, amount, nc_vector_optional(lua, 3, NC_TYPE_VEC3, &point)));
+}
+
+static int add_force(lua_State *lua) {
+    return push_at_point(lua, nc_physics_add_force);
+}
+
+static int add_impulse(lua_State *lua) {
+    return push_at_point(lua, nc_physics_add_impulse);
+}
+
+static int add_torque(lua_State *lua) {
+    NcEntity entity = nc_lua_check_entity(lua, 1);
+    NcVec3 torque;
+    nc_vector_check(lua, 2, NC_TYPE_VEC3, &torque);
+    return check_push(lua, nc_physics_add_torque(physics_of(lua), entity, torque));
+}
+
+static int raycast(lua_State *lua) {
+    NcRay ray = {0};
+    nc_vector_check(lua, 1, NC_TYPE_VEC3, &ray.origin);
+    nc_vector_check(lua, 2, NC_TYPE_VEC3, &ray.direction);
+    int option = nc_lua_push_options(lua, 3, (const char *const[]){"distance", "mask", "skip", "triggers", NULL});
+    ray.max_distance = luaL_opt(lua, nc_lua_check_float, option, 0);
+    ray.skipped_layers = ~(uint32_t)luaL_optinteger(lua, option + 1, -1);
+    ray.skipped = nc_lua_optional_entity(lua, option + 2);
+    ray.hit_triggers = lua_toboolean(lua, option + 3);
+    NcRayHit hit;
+    bool has_length = lua_isnil(lua, option) || ray.max_distance > 0;
+    if (!has_length || !nc_physics_raycast(physics_of(lua), &ray, &hit)) {
+        lua_pushnil(lua);
+        return 1;
+    }
+    lua_createtable(lua, 0, 4);
+    nc_lua_push_entity(lua, hit.entity);
+    lua_setfield(lua, -2, "entity");
+    nc_vector_push(lua, NC_TYPE_VEC3, &hit.point);
+    lua_setfield(lua, -2, "point");
+    nc_vector_push(lua, NC_TYPE_VEC3, &hit.normal);
+    lua_setfield(lua, -2, "normal");
+    lua_pushnumber(lua, hit.distance);
+    lua_setfield(lua, -2, "distance");
+    return 1;
+}
+
+void nc_lua_open_physics(lua_State *lua) {
+    static const luaL_Reg functions[] = {
+        {"gravity", gravity},       {"add_force", add_force}, {"add_impulse", add_impulse},
+        {"add_torque", add_torque}, {"raycast", raycast},     {NULL, NULL},
+    };
+    luaL_newlib(lua, functions);
+    lua_setfield(lua, -2, "physics");
+}
