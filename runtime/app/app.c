@@ -149,11 +149,13 @@ static void match_scene(void *context, NcStr name) {
 static NcResult request_scene(NcApp *app, NcStr name) {
     SceneSearch search = {.wanted = name};
     nc_assets_list(app->assets, NC_ASSET_SCENE, match_scene, &search);
-    NcAsset exact = nc_asset_look_up(app->assets, name, NC_ASSET_SCENE);
-    if (exact.id || search.matches == 1) {
-        const char *path = exact.id ? nc_asset_name(app->assets, exact) : nc_str_copy(&app->arena, search.found).data;
-        return nc_app_note_result(app, nc_scene_change(app->world, path));
-    }
+    NcAsset scene;
+    NcDiag ignored = {0};
+    bool found = nc_asset_look_up(app->assets, name, NC_ASSET_SCENE, &scene, &ignored) ||
+                 (search.matches == 1 && nc_asset_look_up(app->assets, search.found, NC_ASSET_SCENE, &scene, &ignored));
+    nc_diag_free(&ignored);
+    if (found)
+        return nc_app_note_result(app, nc_scene_change(app->world, nc_asset_name(app->assets, scene)));
     NcLocation pack = nc_location_file(NC_ARRAY_LAST(&app->packs));
     if (name.size)
         nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "%s scene is named '%s'", search.matches ? "more than one" : "no", name.data);

@@ -43,10 +43,11 @@ static void offer_name(void *suggestion, NcStr name) {
 NcAsset nc_lua_check_asset(lua_State *lua, int index, NcAssetKind kind) {
     NcAssets *assets = nc_world_assets(nc_lua_world(lua));
     NcStr path = nc_lua_check_str(lua, index);
-    if (nc_str_starts_with(path, NC_STR("./")))
-        path = nc_str_from(path, 2);
-    NcAsset asset = nc_asset_intern(assets, path, kind);
-    if (nc_asset_exists(assets, asset))
+    NcAsset asset;
+    NcDiag ignored = {0};
+    bool found = nc_asset_look_up(assets, path, kind, &asset, &ignored);
+    nc_diag_free(&ignored);
+    if (found)
         return asset;
     NcSuggestion suggestion = {.typed = path};
     nc_assets_list(assets, kind, offer_name, &suggestion);
