@@ -138,8 +138,10 @@ void nc_material_overlay(NcMaterial *material, const NcMaterialView *file) {
     to->alpha_cutoff = sets & NC_MATERIAL_SETS_ALPHA_CUTOFF ? from->alpha_cutoff : to->alpha_cutoff;
     to->alpha_mode = sets & NC_MATERIAL_SETS_ALPHA_MODE ? from->alpha_mode : to->alpha_mode;
 
-    if (sets & NC_MATERIAL_SETS_EMISSIVE_STRENGTH)
-        to->emissive = nc_vec3_scale(to->emissive, file->emissive_strength);
+    if (sets & NC_MATERIAL_SETS_EMISSIVE_STRENGTH) {
+        NcVec3 scaled = nc_vec3_scale(to->emissive, file->emissive_strength);
+        to->emissive = nc_vec3_is_finite(scaled) ? scaled : to->emissive;
+    }
 
     uint32_t flags = (sets & NC_MATERIAL_SETS_DOUBLE_SIDED ? NC_MATERIAL_DOUBLE_SIDED : 0u) |
                      (sets & NC_MATERIAL_SETS_UNLIT ? NC_MATERIAL_UNLIT : 0u);
