@@ -34,7 +34,7 @@ float sun_visibility(vec3 position, vec3 normal, vec3 face_normal) {
 
     uint first = 0u;
     for (uint i = 0u; i < MAX_CASCADES; i++)
-        first += uint(depth > frame.cascades[i].end);
+        first += uint(i < frame.cascade_count && depth > frame.cascades[i].end);
 
     float lit = 0.0, rest = 1.0;
     for (uint i = first; i < frame.cascade_count && rest > 0.0; i++) {
