@@ -12,6 +12,7 @@
     X(SYNTAX, "syntax", "The text is not well formed.") \
     X(MERGE_MARKERS, "merge-markers", "The file holds an unresolved merge conflict.") \
     X(DUPLICATE_KEY, "duplicate-key", "A key is repeated.") \
+    X(LAYOUT, "layout", "The file is not in the canonical layout.") \
     /* Values */ \
     X(UNKNOWN_KEY, "unknown-key", "The key has no meaning here.") \
     X(UNKNOWN_COMPONENT, "unknown-component", "No component has this name.") \
@@ -52,6 +53,8 @@
     X(BAD_PACK, "bad-pack", "The pack, or an entry of it, is damaged.") \
     /* Diffs and merges */ \
     X(CONFLICT, "conflict", "Two sides of a merge disagree.") \
+    X(PATCH, "patch", "A patch is malformed, or does not fit its file.") \
+    X(GIT, "git", "Git failed, or does not know the revision.") \
     /* The world */ \
     X(MISSING_ASSET, "missing-asset", "No mounted pack holds the entry.") \
     /* Graphics */ \

@@ -11,3 +11,4 @@ extern const NcCommand nc_compile_command;
 extern const NcCommand nc_decompile_command;
 extern const NcCommand nc_schema_command;
 extern const NcCommand nc_header_command;
+extern const NcCommand nc_fmt_command;

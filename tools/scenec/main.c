@@ -13,6 +13,7 @@ int main(int argc, char **argv) {
         &nc_decompile_command,
         &nc_schema_command,
         &nc_header_command,
+        &nc_fmt_command,
         /* Editing */
         NULL,
     };
