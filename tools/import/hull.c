@@ -104,15 +104,17 @@ static bool contains(const NcPolytope *hull, const NcPointArray *points, double 
 
 static bool make_hull(NcHullView *view, const Cloud *cloud, size_t limit, NcArena *arena) {
     NcPolytopeOptions merged = {.tolerance = 4 * cloud->noise};
+    double radius = 16 * cloud->noise;
     NcPolytope rough, inner = {0}, outer = {0};
     NcPointArray corners = {0};
-    bool ok = nc_polytope_of_points(&rough, &cloud->points, (NcPolytopeOptions){.max_vertices = MAX_ROUGH_VERTICES}) &&
-              nc_polytope_of_points(&inner, &rough.vertices, merged);
-    bool is_exact = ok && inner.vertices.count <= limit && contains(&inner, &cloud->points, 8 * merged.tolerance) &&
+    bool ok = nc_polytope_of_points(&rough, &cloud->points, (NcPolytopeOptions){.max_vertices = MAX_ROUGH_VERTICES});
+    nc_points_thin_out(&rough.vertices, radius);
+    ok = ok && nc_polytope_of_points(&inner, &rough.vertices, merged);
+    bool is_exact = ok && inner.vertices.count <= limit && contains(&inner, &cloud->points, 2 * radius) &&
                     nc_solid_describe(view, &inner, cloud->origin, cloud->scale, arena);
     if (ok && !is_exact)
-        ok = nc_polytope_enclose(&corners, &cloud->points, &inner, cloud->axes, limit, cloud->noise) &&
-             nc_polytope_of_points(&outer, &corners, (NcPolytopeOptions){.tolerance = cloud->noise / 16}) &&
+        ok = nc_polytope_enclose(&corners, &cloud->points, &inner, cloud->axes, limit, radius) &&
+             nc_polytope_of_points(&outer, &corners, merged) &&
              nc_solid_describe(view, &outer, cloud->origin, cloud->scale, arena);
     NC_ARRAY_FREE(&corners);
     nc_polytope_free(&outer);
@@ -162,20 +164,46 @@ static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag)
     return true;
 }
 
+/* The least height of the triangles that fan out from one corner of a face. */
+static float thinnest_in_fan(const NcHullView *hull, const NcHullFace *face, uint32_t apex) {
+    const uint16_t *corners = hull->corners + face->first_corner;
+    float thinnest = INFINITY;
+    for (uint32_t i = 2; i < face->corner_count; i++) {
+        NcVec3 a = nc_vec3_sub(hull->vertices[corners[(apex + i - 1) % face->corner_count]], hull->vertices[corners[apex]]);
+        NcVec3 b = nc_vec3_sub(hull->vertices[corners[(apex + i) % face->corner_count]], hull->vertices[corners[apex]]);
+        thinnest = fminf(thinnest, nc_vec3_length(nc_vec3_cross(a, b)) / (nc_vec3_length(a) + nc_vec3_length(b)));
+    }
+    return thinnest;
+}
+
+/* Fans out from the corner that avoids slivers best, since rounding tilts a sliver out of its face's plane. */
+static uint32_t *triangulate(uint32_t *next, const NcHullView *hull, const NcHullFace *face) {
+    uint32_t apex = 0, count = face->corner_count;
+    float best = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        float thinnest = thinnest_in_fan(hull, face, i);
+        if (thinnest > best) {
+            best = thinnest;
+            apex = i;
+        }
+    }
+    const uint16_t *corners = hull->corners + face->first_corner;
+    for (uint32_t i = 2; i < count; i++) {
+        *next++ = corners[apex];
+        *next++ = corners[(apex + i - 1) % count];
+        *next++ = corners[(apex + i) % count];
+    }
+    return next;
+}
+
 static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
     (void)extension;
     NcHullView hull;
     if (!nc_hull_open(&hull, blob, name, diag))
         return false;
     uint32_t *indices = nc_alloc(triangle_count(&hull), sizeof(uint32_t[3])), *next = indices;
-    for (const NcHullFace *face = hull.faces; face < hull.faces + hull.face_count; face++) {
-        const uint16_t *corners = hull.corners + face->first_corner;
-        for (uint32_t i = 2; i < face->corner_count; i++) {
-            *next++ = corners[0];
-            *next++ = corners[i - 1];
-            *next++ = corners[i];
-        }
-    }
+    for (uint32_t i = 0; i < hull.face_count; i++)
+        next = triangulate(next, &hull, &hull.faces[i]);
     nc_export_triangles(out, hull.vertices, hull.vertex_count, indices, triangle_count(&hull));
     free(indices);
     return true;

@@ -17,6 +17,20 @@ double nc_points_width(const NcPointArray *points, NcPoint direction) {
     return nc_points_support(points, direction) + nc_points_support(points, nc_point_scale(direction, -1));
 }
 
+void nc_points_thin_out(NcPointArray *points, double radius) {
+    size_t count = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        bool is_apart = true;
+        for (size_t k = 0; is_apart && k < count; k++) {
+            NcPoint offset = nc_point_sub(points->items[i], points->items[k]);
+            is_apart = nc_point_dot(offset, offset) > radius * radius;
+        }
+        if (is_apart)
+            points->items[count++] = points->items[i];
+    }
+    points->count = count;
+}
+
 static void add_face(NcPolytope *hull, qhT *qh, facetT *facet, NcIntMap *vertex_indices) {
     NcPolytopeFace face = {
         .plane = {{facet->normal[0], facet->normal[1], facet->normal[2]}, -facet->offset},

@@ -41,6 +41,9 @@ static inline double nc_point_length(NcPoint a) {
 double nc_points_support(const NcPointArray *points, NcPoint direction);
 double nc_points_width(const NcPointArray *points, NcPoint direction);
 
+/* Drops each point that is within `radius` of an earlier one. Quadratic: for the corners of a hull. */
+void nc_points_thin_out(NcPointArray *points, double radius);
+
 /* Inside it, dot(normal, p) <= distance. */
 typedef struct {
     NcPoint normal;
@@ -70,6 +73,6 @@ void nc_polytope_free(NcPolytope *polytope);
 
 /* Fills `vertices` with the corners of a shape that contains `points`, lies close around them and has at most `limit`
    corners, which is 8 or more. `inner` is their hull or lies just inside it. `axes` are the unit sides of a box that
-   may fit them better than the upright one. Each face is moved out by `margin`. */
+   may fit them better than the upright one. Corners within `radius` of one another count as one. */
 NC_MUST_USE bool nc_polytope_enclose(NcPointArray *vertices, const NcPointArray *points, const NcPolytope *inner,
-                                     const NcPoint axes[3], size_t limit, double margin);
+                                     const NcPoint axes[3], size_t limit, double radius);

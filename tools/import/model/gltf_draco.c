@@ -43,7 +43,12 @@ static bool describe(NcGltf *gltf, const NcJson *json, const NcJson *draco, Prim
     }
     primitive->vertex_count = accessor_count(gltf, primitive->attributes[0].accessor);
     primitive->index_count = accessor_count(gltf, primitive->index_accessor);
-    if (!gltf->failed && !nc_raw_check_limit(gltf->model, NC_MAX(primitive->vertex_count, primitive->index_count) / 3))
+    /* Assimp 5.2 loses 32-bit Draco indices, so 16-bit ones are asked for whatever the file says. */
+    if (!gltf->failed && primitive->vertex_count > UINT16_MAX + 1) {
+        nc_gltf_fail(gltf, draco, "a Draco primitive of more than 65536 vertices cannot be read");
+        nc_diag_hint(&gltf->model->import->diag, "export the model without Draco; release packs compress it anyway");
+    }
+    if (!gltf->failed && !nc_raw_check_limit(gltf->model, primitive->index_count / 3))
         gltf->failed = true;
     return !gltf->failed;
 }
@@ -60,7 +65,7 @@ static void put_json(NcBuffer *json, const Primitive *primitive, size_t data_siz
                      "{\"asset\":{\"version\":\"2.0\"},\"extensionsUsed\":[\"KHR_draco_mesh_compression\"],"
                      "\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}],"
                      "\"buffers\":[{\"byteLength\":%zu}],\"bufferViews\":[{\"buffer\":0,\"byteLength\":%zu}],"
-                     "\"accessors\":[{\"componentType\":5125,\"type\":\"SCALAR\",\"count\":%u}",
+                     "\"accessors\":[{\"componentType\":5123,\"type\":\"SCALAR\",\"count\":%u}",
                      data_size, data_size, primitive->index_count);
     for (uint32_t i = 0; i < primitive->attribute_count; i++)
         nc_buffer_format(json, ",{\"componentType\":5126,\"type\":\"VEC%u\",\"count\":%u}",
@@ -126,7 +131,7 @@ void nc_gltf_decode_draco(NcGltf *gltf, const NcJson *json, const NcJson *draco)
     put_glb(&glb, &primitive, data);
     const struct aiScene *scene = assimp.aiImportFileFromMemory(glb.data, (unsigned)glb.size, 0, "glb");
     if (!scene || scene->mNumMeshes != 1 || !take_arrays(gltf, &primitive, scene->mMeshes[0]))
-        nc_gltf_fail(gltf, draco, "the Draco data is damaged");
+        nc_gltf_fail(gltf, draco, "the Draco data cannot be decoded: %s", scene ? "it has no triangles" : assimp.aiGetErrorString());
     assimp.aiReleaseImport(scene);
     nc_buffer_free(&glb);
 }
