@@ -10,7 +10,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/tests/%,$(wildcard tests/unit/tes
 BENCH_PROGRAMS := $(patsubst tests/bench/%.c,$(OUT)/bench/%,$(wildcard tests/bench/*.c))
 FUZZ_TARGETS := $(patsubst tests/fuzz/%.c,$(OUT)/fuzz/%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SUPPORT := $(filter-out $(OUT)/tests/fuzz/fuzz_% %/replay.o,$(call objects,tests/fuzz))
-PYTEST = NC_CONFIG=$(config) $(PYTHON) -m pytest -q -n auto $(if $(only),-k '$(only)')
+PYTEST = NC_CONFIG=$(config) $(PYTHON) -m pytest -q -n auto --dist loadgroup $(if $(only),-k '$(only)')
 
 $(OUT)/libsupport.a: $(UNIT_SUPPORT) $(FUZZ_SUPPORT)
 

@@ -173,6 +173,8 @@ static NcResult load_first_scene(NcApp *app, const NcAppOptions *options) {
     if (result == NC_OK)
         result = nc_app_note_result(app, nc_scene_apply(app->world));
     app->load_ns = nc_os_clock_ns() - app->started_ns;
+    if (result == NC_OK)
+        nc_log(&app->log, NC_LOG_DEBUG, "loaded %u entities in %.1f ms", nc_entity_count(app->world), (double)app->load_ns / 1e6);
     return result;
 }
 

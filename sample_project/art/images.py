@@ -59,7 +59,7 @@ def planets(folder: Path) -> None:
     view = directions(512)
     land = ramp(fractal(view * 1.9 + 3, 6), [(0.3, (0.004, 0.03, 0.16)), (0.52, (0.02, 0.14, 0.36)),
                                              (0.53, (0.4, 0.35, 0.18)), (0.56, (0.05, 0.2, 0.04)), (0.72, (0.25, 0.2, 0.1))])
-    white = np.maximum(smoothstep(0.55, 0.7, fractal(view * (3, 7, 3) + 15)), smoothstep(0.88, 0.93, np.abs(view[..., 1])))
+    white = np.maximum(smoothstep(0.55, 0.7, fractal(view * (3, 7, 3) + 15)), smoothstep(0.94, 0.96, np.abs(view[..., 1]) + 0.25 * (fractal(view * 6) - 0.5)))
     save(folder / "ocean.jpg", mix(land, (0.9, 0.9, 0.9), white))
     save(folder / "rocky.jpg", ramp(fractal(view * 4 + 11, 6), [(0.3, (0.2, 0.2, 0.2)), (0.7, (0.85, 0.85, 0.85))]))
     bands = fractal(view * (0.5, 8, 0.5) + fractal(view * 5)[..., None] * 0.7, 3)
@@ -83,7 +83,7 @@ def tiles(folder: Path) -> None:
 
 def glow(folder: Path) -> None:
     x, y = np.meshgrid(*[np.linspace(-1, 1, 128)] * 2)
-    alpha = np.clip(1 - np.hypot(x, y), 0, 1)**2.2
+    alpha = np.clip(1 - np.hypot(x, y), 0, 1)**3.2
     save(folder / "glow.png", np.stack([np.ones_like(alpha)] * 3 + [alpha], -1), False)
 
 

@@ -118,7 +118,7 @@ def basin(folder: Path) -> None:
 
 
 def rings(folder: Path) -> None:
-    bands = [lathe([(0, outer), (0, inner)], 64).moved(turn=(0, 0, 90)).mirrored(1)
+    bands = [lathe([(0, inner), (-0.004, outer), (0.004, outer), (0, inner)], 64).moved(turn=(0, 0, 90))
              for inner, outer in ((0.66, 0.8), (0.82, 1.02), (1.06, 1.16))]
     write(folder / "rings.glb", [(Material("ice", (0.75, 0.66, 0.5), 0, 0.9, (0.2, 0.17, 0.12)), bands[0] + bands[1] + bands[2])])
 

@@ -13,17 +13,16 @@ bool nc_lua_text_decode(NcArena *arena, NcBytes file, NcStr path, NcStr *text, N
     NcStr decoded = nc_text_decode(arena, file, NULL);
     if (nc_str_starts_with(decoded, NC_STR("\x1bLua")))
         return refuse(path, NC_STR(""), 0, NC_CODE_SCRIPT, "this is compiled Lua, but scripts must be source", diag);
-    size_t start = 0;
-    if (nc_str_starts_with(decoded, NC_STR("#!")))
-        start = NC_MIN(nc_str_find_char(decoded, '\n'), decoded.size);
     NcBuffer clean = {0};
-    for (size_t i = start; i < decoded.size; i++) {
+    for (size_t i = 0; i < decoded.size; i++) {
         if (decoded.data[i] != '\r')
             nc_buffer_put(&clean, decoded.data[i]);
         else if (i + 1 == decoded.size || decoded.data[i + 1] != '\n')
             nc_buffer_put(&clean, '\n');
     }
     *text = nc_buffer_finish(&clean, arena);
+    if (nc_str_starts_with(*text, NC_STR("#!")))
+        *text = nc_str_from(*text, nc_str_find_char(*text, '\n'));
 
     size_t at = nc_str_find_char(*text, '\0');
     if (at != NC_NOT_FOUND)
