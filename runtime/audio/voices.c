@@ -136,6 +136,9 @@ bool nc_voice_get(const NcAudio *audio, NcVoice voice, NcVoiceOptions *options) 
 bool nc_voice_set(NcAudio *audio, NcVoice voice, const NcVoiceOptions *options) {
     NcVoiceSlot *slot = playing_slot(audio, voice);
     if (slot && options) {
+        /* A stream may have its next round queued already. It starts again, from where it is, without that. */
+        if (slot->options.loop && !options->loop && audio->clips.items[slot->clip.id].buffer == 0)
+            silence(audio, slot);
         slot->options = checked(options);
         if (slot->channel)
             nc_channel_set(slot->channel, &slot->options);
