@@ -44,8 +44,8 @@ static void add_to_run(NcDraw *draw, const NcQuad *quad) {
 static bool can_be_seen(const NcDrawVertex corners[4], NcEdges clip) {
     NcEdges box = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     for (size_t i = 0; i < 4; i++) {
-        NcVec2 p = corners[i].position, uv = corners[i].uv;
-        if (!isfinite(p.x + p.y + uv.x + uv.y))
+        NcVec2 p = corners[i].position, uv = corners[i].uv, local = corners[i].local;
+        if (!isfinite(p.x + p.y + uv.x + uv.y + local.x + local.y))
             return false;
         box = (NcEdges){NC_MIN(box.left, p.x), NC_MIN(box.top, p.y), NC_MAX(box.right, p.x), NC_MAX(box.bottom, p.y)};
     }
@@ -71,7 +71,9 @@ static NcDrawVertex shape_vertex(const NcQuad *quad, NcVec2 scale, bool is_uprig
     NcDrawVertex vertex = {.mode = quad->mode};
     *reach = half;
     if (quad->mode == NC_DRAW_MODE_GLYPH) {
-        vertex.shape.x = fmaxf(quad->field_range * mean_scale, 1);
+        /* Blending in linear light starves dark strokes, so they gain up to a fifth of a pixel on each side. */
+        float lightness = sqrtf(fminf(fmaxf((quad->color.r + 2 * quad->color.g + quad->color.b) / 4, 0), 1));
+        vertex.shape = (NcVec4){fmaxf(quad->field_range * mean_scale, 1.5f), 0.7f - 0.2f * lightness, 0, 0};
     } else if (quad->mode == NC_DRAW_MODE_IMAGE && is_upright && !(quad->corner_radius > 0)) {
         /* Soft edges would show as lines between tiles, so the quad's own edges serve. */
         vertex.shape = (NcVec4){half.x + 1, half.y + 1, 0, 0};
@@ -89,6 +91,15 @@ static NcDrawVertex shape_vertex(const NcQuad *quad, NcVec2 scale, bool is_uprig
     return vertex;
 }
 
+/* Moves a corner of an upright quad inside the clip, and returns how far, in the current coordinates. A scissor alone
+   would do, but that lavapipe's is half a pixel off under multisampling, and a huge quad loses precision. */
+static NcVec2 pull_inside(NcVec2 *position, const NcDrawState *state) {
+    NcVec2 outside = *position;
+    *position = (NcVec2){NC_CLAMP(outside.x, state->clip.left, state->clip.right),
+                         NC_CLAMP(outside.y, state->clip.top, state->clip.bottom)};
+    return (NcVec2){(position->x - outside.x) / state->transform.x.x, (position->y - outside.y) / state->transform.y.y};
+}
+
 void nc_draw_quad(NcDraw *draw, const NcQuad *quad) {
     const NcAffine *m = &draw->state.transform;
     const NcRect *rect = &quad->rect, *uv = &quad->uv;
@@ -103,6 +114,11 @@ void nc_draw_quad(NcDraw *draw, const NcQuad *quad) {
         NcVec2 place = {rect->width / 2 + local.x / scale.x, rect->height / 2 + local.y / scale.y};
         corners[i] = shared;
         corners[i].position = nc_affine_point(m, (NcVec2){rect->x + place.x, rect->y + place.y});
+        if (nc_affine_is_upright(m)) {
+            NcVec2 moved = pull_inside(&corners[i].position, &draw->state);
+            place = (NcVec2){place.x + moved.x, place.y + moved.y};
+            local = (NcVec2){local.x + moved.x * scale.x, local.y + moved.y * scale.y};
+        }
         corners[i].uv =
             (NcVec2){uv->x + uv->width * (place.x / rect->width), uv->y + uv->height * (place.y / rect->height)};
         corners[i].local = local;

@@ -15,7 +15,7 @@
        }
 
        if (mode == NC_DRAW_MODE_GLYPH)
-           return vec4(color.rgb, color.a * clamp((sampled.r - 0.5) * shape.x + 0.5, 0.0, 1.0));
+           return vec4(color.rgb, color.a * clamp((sampled.r - 0.5) * shape.x + shape.y, 0.0, 1.0));
        float d = distance_to_edge();
        float coverage = clamp(0.5 - d, 0.0, 1.0);
        if (shape.w > 0.0)
@@ -32,7 +32,7 @@ typedef struct {
     NcVec2 position;   /* framebuffer pixels: (0, 0) is the top left corner of the top left pixel */
     NcVec2 uv;         /* (0, 0) is the image's top left */
     NcVec2 local;      /* from the shape's centre, along its axes */
-    NcVec4 shape;      /* half width and height, corner radius, outline width; a glyph has the field's range in x */
+    NcVec4 shape;      /* half width and height, corner radius, outline width; for a glyph, a slope and an offset */
     uint16_t color[4]; /* linear, with straight alpha; 65535 is 1 */
     uint32_t mode;     /* NcDrawMode; it, `shape` and `color` are the same across a triangle */
 } NcDrawVertex;

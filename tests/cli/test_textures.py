@@ -15,12 +15,16 @@ def test_every_file_format_gives_the_same_pixels(project):
     pixels = photograph(70, 66)
     files = {"a.png": encode(pixels), "a.BMP": encode(pixels, "BMP"), "a.tga": encode(pixels, "TGA"),
              "rle.tga": encode(pixels, "TGA", rle=True), "top.tga": encode(pixels, "TGA", orientation=1),
-             "misnamed.jpg": encode(pixels), "trailing.png": encode(pixels) + b"\0\0\0"}
+             "a.ppm": encode(pixels, "PPM"), "misnamed.jpg": encode(pixels),
+             "trailing.png": encode(pixels) + b"\0\0\0"}
     lossy = {"a.jpg": encode(pixels, "JPEG", quality=98), "scans.jpeg": encode(pixels, "JPEG", progressive=True),
              "cmyk.jpg": encode(Image.fromarray(pixels).convert("CMYK"), "JPEG", quality=98)}
-    build(project, "texture", files | lossy, NO_BLOCKS)
+    dots = {"dot." + form.lower(): encode([[[1, 2, 3]]], form) for form in ("PNG", "TGA", "BMP", "PPM", "GIF")}
+    build(project, "texture", files | lossy | dots, NO_BLOCKS)
     for name in files:
         assert np.array_equal(decode(extract(project, name))[..., :3], pixels), name
+    for name in dots:
+        assert decode(extract(project, name)).tolist() == [[[1, 2, 3, 255]]], name
     for name in lossy:
         assert psnr(decode(extract(project, name))[..., :3], pixels) > 35, name
 
@@ -37,7 +41,7 @@ def test_the_format_follows_use_and_content(project):
         "a.material.json": {"texture": "color.png", "normal": "normal.png", "occlusion": "grey.png"},
         "b.material.json": {"texture": "alpha.png", "emissive_texture": "icon.png", "metallic_roughness": "color.png"}})
     expected = {"color.png": ("bc1", True), "alpha.png": ("bc3", True), "icon.png": ("rgba8", True),
-                "grey.png#linear": ("bc4", False), "normal.png#normal": ("bc5", False),
+                "grey.png": ("bc4", False), "normal.png": ("bc5", False),
                 "color.png#linear": ("bc1", False)}
     for name, form in expected.items():
         assert (info[name]["format"], info[name]["srgb"]) == form, name
@@ -68,7 +72,7 @@ def test_hdr_keeps_its_range_and_exports_with_the_srgb_curve(project):
 @pytest.mark.parametrize("form", ["PNG", "JPEG", "BMP", "TGA", "PPM", "HDR"])
 def test_a_cut_off_image_is_refused(project, form):
     whole = encode_hdr(photograph(60, 60) / 255) if form == "HDR" else encode(photograph(60, 60), form)
-    for size in (len(whole) // 2, len(whole) - 40):
+    for size in (700 if form == "JPEG" else 100, len(whole) // 2, len(whole) - 40):
         assert refusal(project, "a.png", "texture", whole[:size]) == "a.png: the image is cut off [bad-image]"
 
 
@@ -90,6 +94,8 @@ def flipped_bit():
     (encode([[0]], "TIFF"), "TIFF"),
     (b"DDS " + bytes(200), "DDS"),
     (b"<!DOCTYPE html><title>404</title>", "web page"),
+    (b"P5 # 255\n1 1 65535\n\1\2", "must have 8 bits"),
+    (b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n+Y 1 +X 1\n1234", "rows from the top"),
     (b"hello", "not an image"),
     (encode([[0]]).replace(b"\r\n", b"\n"), "line ends"),
     (flipped_bit(), "checksum"),
@@ -112,4 +118,4 @@ def test_every_error_of_a_material_is_located(project):
     project.write("a.material.json", '{\n"roughnes": 1,\n"metallic": 2,\n"texture": "gone.png"\n}')
     found = project.diagnostics("ncbuild", "cook", "a.material.json", "-o", "t.ncpak")
     assert [(each["line"], each["code"]) for each in found] == [
-        (2, "unknown-field"), (3, "out-of-range"), (4, "missing-file")]
+        (2, "unknown-key"), (3, "out-of-range"), (4, "missing-file")]

@@ -67,11 +67,11 @@ STAGE_TEST(settings_nest_and_are_restored) {
     nc_draw_rect(draw, (NcVec2){0}, (NcVec2){10, 4}, 0);
     assert_true(nc_draw_pop(draw));
     assert_false(nc_draw_pop(draw));
-    nc_draw_rect(draw, (NcVec2){0}, (NcVec2){10, 4}, 0);
+    nc_draw_rect(draw, (NcVec2){1, 1}, (NcVec2){10, 4}, 0);
 
     const NcDrawList *list = nc_draw_finish(draw);
     assert_true(quad_center(list, 0).x == 132 && quad_center(list, 0).y == 120);
-    assert_true(quad_center(list, 1).x == 5 && quad_center(list, 1).y == 2);
+    assert_true(quad_center(list, 1).x == 6 && quad_center(list, 1).y == 3);
     assert_memory_equal(&list->batches.items[0].scissor, &((NcDrawScissor){100, 100, 50, 100}), sizeof(NcDrawScissor));
     assert_int_equal(list->batches.items[1].scissor.width, 400);
     for (size_t depth = 0; depth <= NC_DRAW_MAX_DEPTH; depth++)

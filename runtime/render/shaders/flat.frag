@@ -30,7 +30,7 @@ void main() {
     if (v_shape.w > 0.0)
         coverage -= clamp(0.5 - outside - v_shape.w, 0.0, 1.0);
     if (v_mode == MODE_GLYPH)
-        coverage = clamp((sampled.r - 0.5) * v_shape.x + 0.5, 0.0, 1.0);
+        coverage = clamp((sampled.r - 0.5) * v_shape.x + v_shape.y, 0.0, 1.0);
 
     o_color = v_mode == MODE_IMAGE ? v_color * sampled : v_color;
     o_color.a *= coverage;

@@ -3,15 +3,13 @@
 #include "import/image/image.h"
 
 #include "base/limit.h"
+#include "base/number.h"
 #include "base/path.h"
 #include "import/file_type.h"
 
 #include <stb_image.h>
 
 #define PNG_SIGNATURE NC_STR("\x89PNG\r\n\x1A\n")
-
-/* stb reads through a buffer of this size, and cannot start again on a stream that ends inside the first. */
-#define STB_BUFFER_SIZE 128u
 
 bool nc_image_has_extension(NcStr path) {
     static const char *const EXTENSIONS[] = {".png", ".jpg",  ".jpeg", ".tga", ".bmp", ".hdr",
@@ -69,6 +67,21 @@ static bool check_png(NcBytes bytes, NcStr file, NcDiag *diag) {
     return NC_FAIL(diag, NC_CODE_BAD_IMAGE, file, "the image is cut off");
 }
 
+/* stb reads the samples of a PPM or PGM as though their maximum, the header's third number, were always 255. */
+static bool check_pnm(NcBytes bytes, NcStr file, NcDiag *diag) {
+    NcStr rest = nc_str_from(nc_str_from_bytes(bytes), 2);
+    double maximum = 0;
+    for (size_t numbers = 0; numbers < 3 && rest.size;) {
+        size_t used = nc_number_scan(rest, &maximum);
+        numbers += used > 0;
+        if (rest.data[0] == '#')
+            nc_str_cut(&rest, '\n');
+        else
+            rest = nc_str_from(rest, NC_MAX(used, 1));
+    }
+    return maximum == 255 || NC_FAIL(diag, NC_CODE_BAD_IMAGE, file, "a PPM or PGM image must have 8 bits to a sample");
+}
+
 /* Feeds stb, and notices when it wants more than there is. */
 typedef struct {
     NcBytes bytes;
@@ -111,24 +124,19 @@ static NcPixel *pack_radiance(float *floats, size_t count) {
 
 static NcImage decode(Stream *stream) {
     static const stbi_io_callbacks CALLBACKS = {stream_read, stream_skip, stream_at_end};
-    const uint8_t *data = stream->bytes.data;
-    int size = (int)stream->bytes.size, width = 0, height = 0, channels;
-    bool is_tiny = stream->bytes.size <= STB_BUFFER_SIZE;
+    int width = 0, height = 0, channels;
 
-    if (stbi_is_hdr_from_memory(data, size)) {
-        float *floats = is_tiny ? stbi_loadf_from_memory(data, size, &width, &height, &channels, 3)
-                                : stbi_loadf_from_callbacks(&CALLBACKS, stream, &width, &height, &channels, 3);
+    if (stbi_is_hdr_from_memory(stream->bytes.data, (int)stream->bytes.size)) {
+        float *floats = stbi_loadf_from_callbacks(&CALLBACKS, stream, &width, &height, &channels, 3);
         NcPixel *pixels = floats ? pack_radiance(floats, (size_t)width * (size_t)height) : NULL;
         return (NcImage){pixels, (uint32_t)width, (uint32_t)height, NC_IMAGE_HDR};
     }
-    void *pixels = is_tiny ? stbi_load_from_memory(data, size, &width, &height, &channels, 4)
-                           : stbi_load_from_callbacks(&CALLBACKS, stream, &width, &height, &channels, 4);
+    void *pixels = stbi_load_from_callbacks(&CALLBACKS, stream, &width, &height, &channels, 4);
     return (NcImage){pixels, (uint32_t)width, (uint32_t)height, NC_IMAGE_SRGB};
 }
 
 static bool is_read_by_stb(NcBytes bytes) {
-    const NcStr signatures[] = {PNG_SIGNATURE,  NC_STR("\xFF\xD8\xFF"), NC_STR("#?R"),
-                                NC_STR("8BPS"), NC_STR("GIF8"),         NC_STR("BM")};
+    const NcStr signatures[] = {PNG_SIGNATURE, NC_STR("\xFF\xD8\xFF"), NC_STR("8BPS"), NC_STR("GIF8"), NC_STR("BM")};
     for (size_t i = 0; i < NC_COUNT_OF(signatures); i++)
         if (nc_file_has_signature(bytes, 0, signatures[i]))
             return true;
@@ -151,6 +159,9 @@ bool nc_image_read(NcImage *image, NcBytes bytes, NcStr file, NcDiag *diag) {
 
     int width, height, channels;
     if (bytes.size == 0 || !stbi_info_from_memory(bytes.data, (int)bytes.size, &width, &height, &channels)) {
+        if (nc_file_has_signature(bytes, 0, NC_STR("#?R")))
+            return NC_FAIL(diag, NC_CODE_BAD_IMAGE, file,
+                           "the Radiance header is cut off, or is not for RGBE rows from the top (-Y, +X)");
         if (is_read_by_stb(bytes))
             return NC_FAIL(diag, NC_CODE_BAD_IMAGE, file,
                            "the image's header is cut off, damaged, or of a variant that is not read");
@@ -159,6 +170,10 @@ bool nc_image_read(NcImage *image, NcBytes bytes, NcStr file, NcDiag *diag) {
     }
     /* A BMP whose rows run downward has a negative height. */
     if (!check_size((uint32_t)width, (uint32_t)llabs(height), file, diag))
+        return false;
+
+    bool is_pnm = nc_file_has_signature(bytes, 0, NC_STR("P5")) || nc_file_has_signature(bytes, 0, NC_STR("P6"));
+    if (is_pnm && !check_pnm(bytes, file, diag))
         return false;
 
     Stream stream = {.bytes = bytes};
