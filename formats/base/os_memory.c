@@ -1,5 +1,6 @@
 #include "base/os_memory.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -37,4 +38,12 @@ void nc_os_prefer_huge_pages(void *memory, size_t size) {
 
 void nc_os_discard_pages(const void *memory, size_t size) {
     advise_whole_pages(memory, size, MADV_DONTNEED);
+}
+
+void nc_os_keep_freed_memory(void) {
+#ifdef M_TRIM_THRESHOLD
+    /* Setting the first stops the second from adapting, so it is set too. */
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
 }

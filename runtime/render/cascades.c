@@ -126,7 +126,9 @@ void nc_cascades_fit(const NcRenderView *view, NcBounds scene, NcVec3 sun_direct
     if (in_view.min.z > in_view.max.z)
         return;
 
+    /* Rows of an image run downward; following them keeps the winding of triangles. */
     NcBasis sun = nc_basis_facing(sun_direction, (NcVec3){0, 1, 0});
+    sun.up = nc_vec3_scale(sun.up, -1);
     frame->to_sun = nc_shader_mat3_from_rows(sun.right, sun.up, sun.forward);
     frame->shadow_size = (float)settings.size;
 

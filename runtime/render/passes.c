@@ -81,14 +81,12 @@ static void count_draw(Recorder *recorder, uint64_t triangles) {
     recorder->passes->triangles += triangles;
 }
 
-/* Both sides of every caster block the sun, so that a wall of one quad throws a shadow. */
 static void draw_meshes(Recorder *recorder, NcProgram program, const NcMeshDraws *draws) {
     for (size_t i = 0; i < draws->count; i++) {
         const NcMeshDraw *draw = &draws->items[i];
         const NcGroup *group = draw->group;
-        bool both_sides = draw->features & (NC_SHADE_DOUBLE_SIDED | NC_SHADE_CASTER);
         if (!use_pipeline(recorder, (NcPipelineKey){program, draw->features, group->mesh->streams},
-                          both_sides ? VK_CULL_MODE_NONE : VK_CULL_MODE_BACK_BIT))
+                          draw->both_sides ? VK_CULL_MODE_NONE : VK_CULL_MODE_BACK_BIT))
             return;
 
         VkFrontFace front =

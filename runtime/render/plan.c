@@ -69,6 +69,7 @@ static void add_draws(NcPlan *plan, const NcGroup *group, const NcInstances *ins
                 continue;
             uint32_t surface = surface_features(plan, group, draw.part);
             draw.features = casters ? caster_features(surface) : surface;
+            draw.both_sides = surface & NC_SHADE_DOUBLE_SIDED;
             if (casters)
                 NC_ARRAY_PUSH(casters, draw);
             else if (surface & BLENDED)

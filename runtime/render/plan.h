@@ -14,6 +14,7 @@ typedef struct {
     uint32_t features; /* NC_SHADE_ bits */
     uint32_t first, count;
     float depth;
+    bool both_sides;
 } NcMeshDraw;
 
 typedef NC_ARRAY(NcMeshDraw) NcMeshDraws;

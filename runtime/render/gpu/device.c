@@ -2,6 +2,7 @@
 #include "render/gpu/gpu.h"
 
 #include "base/os_library.h"
+#include "base/os_memory.h"
 
 #include <stdio.h>
 
@@ -276,6 +277,10 @@ bool nc_gpu_create(NcGpu *gpu, const NcRendererOptions *options) {
     VkPhysicalDeviceType type = gpu->properties.deviceType;
     gpu->unified_memory = !options->force_staging &&
                           (type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU || type == VK_PHYSICAL_DEVICE_TYPE_CPU);
+
+    /* Lavapipe mallocs and frees its triangle bins every frame: faulting them in again is a third of a busy frame. */
+    if (type == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        nc_os_keep_freed_memory();
     return nc_gpu_frames_create(gpu);
 }
 
