@@ -26,6 +26,15 @@ void nc_os_release(void *memory, size_t size) {
         munmap(memory, size);
 }
 
+void *nc_os_extend(void *memory, size_t size, size_t new_size) {
+    void *place = nc_os_reserve(new_size);
+    if (place && mremap(memory, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, place) == MAP_FAILED) {
+        nc_os_release(place, new_size);
+        return NULL;
+    }
+    return place;
+}
+
 static void advise_whole_pages(const void *memory, size_t size, int advice) {
     size_t page = page_size(), lead = -(uintptr_t)memory & (page - 1);
     if (size >= lead + page)

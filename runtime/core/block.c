@@ -7,13 +7,18 @@
 
 enum { ALIGNMENT = 64, SMALLEST_MAPPED = 256 << 10 };
 
+/* A multiple of any system's page, so that the advice covers the whole mapping and does not split it. */
+static size_t mapped_size(size_t size) {
+    return nc_align_up(size, 64 << 10);
+}
+
 void *nc_block_alloc(size_t size) {
     bool mapped = size >= SMALLEST_MAPPED;
-    void *block = mapped ? nc_os_reserve(size) : aligned_alloc(ALIGNMENT, nc_align_up(size + 1, ALIGNMENT));
+    void *block = mapped ? nc_os_reserve(mapped_size(size)) : aligned_alloc(ALIGNMENT, nc_align_up(size + 1, ALIGNMENT));
     if (!block)
         nc_out_of_memory();
     if (mapped)
-        nc_os_prefer_huge_pages(block, size);
+        nc_os_prefer_huge_pages(block, mapped_size(size));
     else
         memset(block, 0, size);
     return block;
@@ -21,14 +26,17 @@ void *nc_block_alloc(size_t size) {
 
 void nc_block_free(void *block, size_t size) {
     if (size >= SMALLEST_MAPPED)
-        nc_os_release(block, size);
+        nc_os_release(block, mapped_size(size));
     else
         free(block);
 }
 
-void *nc_block_grow(void *block, size_t size, size_t used, size_t new_size) {
-    void *grown = nc_block_alloc(new_size);
-    nc_copy(grown, block, used);
+void *nc_block_grow(void *block, size_t size, size_t new_size) {
+    void *grown = size >= SMALLEST_MAPPED ? nc_os_extend(block, mapped_size(size), mapped_size(new_size)) : NULL;
+    if (grown)
+        return grown;
+    grown = nc_block_alloc(new_size);
+    nc_copy(grown, block, size);
     nc_block_free(block, size);
     return grown;
 }

@@ -10,8 +10,8 @@ __attribute__((returns_nonnull)) void *nc_block_alloc(size_t size);
 /* `block` may be NULL. */
 void nc_block_free(void *block, size_t size);
 
-/* Moves the first `used` bytes of a block into a new one. The rest is zeroed. */
-__attribute__((returns_nonnull)) void *nc_block_grow(void *block, size_t size, size_t used, size_t new_size);
+/* Makes a block larger, at a new address. What is added is zeroed. */
+__attribute__((returns_nonnull)) void *nc_block_grow(void *block, size_t size, size_t new_size);
 
 /* A capacity of at least `needed`: twice the old one, or after a leap, a little more than is needed. */
 static inline uint32_t nc_block_next_capacity(uint32_t capacity, uint32_t needed) {

@@ -54,13 +54,13 @@ static NcResult fail_component(const NcWorld *world, NcResult result, NcEntity e
                          NC_STR_ARG(pool->declared.name));
 }
 
-static NcResult check_target(const NcWorld *world, NcEntity entity, NcComponent type) {
+static inline NcResult check_target(const NcWorld *world, NcEntity entity, NcComponent type) {
     if (!nc_types_pool(world, type))
         return nc_types_fail_unknown(world, type);
     return nc_node_is_alive(world, entity) ? NC_OK : nc_node_fail_stale(world, entity);
 }
 
-static void *stage_bytes(NcWorld *world, NcPool *pool, NcEntity entity, const void *bytes) {
+static inline void *stage_bytes(NcWorld *world, NcPool *pool, NcEntity entity, const void *bytes) {
     if (pool->listeners.count)
         NC_ARRAY_PUSH(&world->unannounced, (NcComponentKey){pool->id, entity});
     return memcpy(nc_pool_push(pool, entity), bytes, pool->type->size);

@@ -21,15 +21,15 @@ NcResult nc_node_make_room(NcWorld *world, uint32_t count) {
         return NC_OK;
     if (needed > NC_WORLD_MAX_ENTITIES)
         return nc_world_fail(world, NC_ERROR_LIMIT, "a world holds fewer than %u entities", NC_WORLD_MAX_ENTITIES);
-    size_t capacity = NC_MIN(nc_block_next_capacity(old, needed), NC_WORLD_MAX_ENTITIES), used = world->node_count;
-    world->nodes = nc_block_grow(world->nodes, old * sizeof(NcNode), used * sizeof(NcNode), capacity * sizeof(NcNode));
+    size_t capacity = NC_MIN(nc_block_next_capacity(old, needed), NC_WORLD_MAX_ENTITIES);
+    world->nodes = nc_block_grow(world->nodes, old * sizeof(NcNode), capacity * sizeof(NcNode));
     world->matrices =
-        nc_block_grow(world->matrices, old * sizeof(NcMat4), used * sizeof(NcMat4), capacity * sizeof(NcMat4));
+        nc_block_grow(world->matrices, old * sizeof(NcMat4), capacity * sizeof(NcMat4));
     world->node_capacity = (uint32_t)capacity;
     return NC_OK;
 }
 
-static void unlink_node(NcNode *nodes, uint32_t index) {
+static inline void unlink_node(NcNode *nodes, uint32_t index) {
     NcNode *node = &nodes[index], *parent = &nodes[node->parent];
     nodes[node->next ? node->next : parent->first_child].previous = node->previous;
     if (parent->first_child == index)

@@ -19,10 +19,9 @@ static void set_row(NcPool *pool, NcEntity entity, uint32_t row) {
 
 /* ---- Growing ---- */
 
-static void grow_rows(NcPoolRows *rows, size_t stride, size_t used, uint32_t capacity) {
-    rows->cells = nc_block_grow(rows->cells, rows->capacity * stride, used * stride, capacity * stride);
-    rows->entities = nc_block_grow(rows->entities, rows->capacity * sizeof(NcEntity), used * sizeof(NcEntity),
-                                   capacity * sizeof(NcEntity));
+static void grow_rows(NcPoolRows *rows, size_t stride, uint32_t capacity) {
+    rows->cells = nc_block_grow(rows->cells, rows->capacity * stride, capacity * stride);
+    rows->entities = nc_block_grow(rows->entities, rows->capacity * sizeof(NcEntity), capacity * sizeof(NcEntity));
     rows->capacity = capacity;
 }
 
@@ -37,7 +36,7 @@ void nc_pool_reserve(NcPool *pool, uint32_t capacity) {
     if (capacity <= pool->rows.capacity)
         return;
     size_t stride = pool->stride, kept = NC_MIN(pool->count, pool->rows.capacity), spilled = pool->count - kept;
-    grow_rows(&pool->rows, stride, kept, nc_block_next_capacity(pool->rows.capacity, capacity));
+    grow_rows(&pool->rows, stride, nc_block_next_capacity(pool->rows.capacity, capacity));
     nc_copy(pool->rows.cells + kept * stride, pool->spill.cells, spilled * stride);
     nc_copy(pool->rows.entities + kept, pool->spill.entities, spilled * sizeof(NcEntity));
     free_rows(&pool->spill, stride);
@@ -47,7 +46,7 @@ void nc_pool_make_room(NcPool *pool, uint32_t extra, uint32_t index_limit) {
     if (index_limit > pool->link_count && !pool->free_storage) {
         uint32_t count = nc_block_next_capacity(pool->link_count, index_limit);
         size_t size = pool->link_count * sizeof(NcPoolLink);
-        pool->links = nc_block_grow(pool->links, size, size, count * sizeof(NcPoolLink));
+        pool->links = nc_block_grow(pool->links, size, count * sizeof(NcPoolLink));
         pool->link_count = count;
     }
     uint32_t needed = pool->count + extra, fixed = pool->rows.capacity;
@@ -56,13 +55,12 @@ void nc_pool_make_room(NcPool *pool, uint32_t extra, uint32_t index_limit) {
     if (pool->visible == 0)
         nc_pool_reserve(pool, needed);
     else
-        grow_rows(&pool->spill, pool->stride, pool->count - NC_MIN(pool->count, fixed),
+        grow_rows(&pool->spill, pool->stride,
                   nc_block_next_capacity(pool->spill.capacity, needed - fixed));
 }
 
-void *nc_pool_push(NcPool *pool, NcEntity entity) {
-    if (entity.index >= pool->link_count || pool->count >= pool->rows.capacity)
-        nc_pool_make_room(pool, 1, entity.index + 1);
+void *nc_pool_push_slowly(NcPool *pool, NcEntity entity) {
+    nc_pool_make_room(pool, 1, entity.index + 1);
     uint32_t row = pool->count++;
     set_row(pool, entity, row);
     void *cell = nc_pool_cell(pool, row);
@@ -124,7 +122,7 @@ void nc_pool_erase(NcPool *pool, uint32_t row) {
 void nc_pool_permute(NcPool *pool, const uint32_t *order) {
     size_t stride = pool->stride, count = pool->visible;
     NcPoolRows old = {0};
-    grow_rows(&old, stride, 0, pool->visible);
+    grow_rows(&old, stride, pool->visible);
     nc_copy(old.cells, pool->rows.cells, count * stride);
     nc_copy(old.entities, pool->rows.entities, count * sizeof(NcEntity));
     for (uint32_t row = 0; row < count; row++) {
@@ -147,7 +145,8 @@ void nc_pool_retype(NcPool *pool, const NcType *type) {
     nc_pool_reserve(pool, pool->count);
     free_rows(&pool->spill, pool->stride);
     size_t capacity = pool->rows.capacity;
-    pool->rows.cells = nc_block_grow(pool->rows.cells, capacity * pool->stride, 0, capacity * type->size);
+    nc_block_free(pool->rows.cells, capacity * pool->stride);
+    pool->rows.cells = nc_block_alloc(capacity * type->size);
     pool->stride = type->size;
 }
 

@@ -78,13 +78,21 @@ void nc_pool_make_room(NcPool *pool, uint32_t extra, uint32_t index_limit);
 /* Makes room for `capacity` rows in all, and folds the spill back. Moves every row. */
 void nc_pool_reserve(NcPool *pool, uint32_t capacity);
 
-/* Stages a row, and returns its value to be filled in. */
-void *nc_pool_push(NcPool *pool, NcEntity entity);
-
 /* Stages a row that there is room for, and whose cell is not free storage. */
 static inline void nc_pool_push_link(NcPool *pool, NcEntity entity) {
     *nc_pool_entity(pool, pool->count) = entity;
     pool->links[entity.index] = (NcPoolLink){++pool->count, entity.generation};
+}
+
+void *nc_pool_push_slowly(NcPool *pool, NcEntity entity);
+
+/* Stages a row, and returns its value to be filled in. */
+static inline void *nc_pool_push(NcPool *pool, NcEntity entity) {
+    if (entity.index >= pool->link_count || pool->count >= pool->rows.capacity)
+        return nc_pool_push_slowly(pool, entity);
+    void *cell = nc_pool_cell(pool, pool->count);
+    nc_pool_push_link(pool, entity);
+    return cell;
 }
 
 /* Each fills the gap from the end, so the rows before `row` stay where they are. Erasing releases what the value owns.

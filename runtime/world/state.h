@@ -228,8 +228,14 @@ NC_MUST_USE NcResult nc_transform_check_rotation(const NcWorld *world, NcQuat *r
 /* Marks the matrices of an entity and its descendants as out of date. */
 void nc_transform_mark(NcWorld *world, uint32_t root);
 
+void nc_transform_refresh(NcWorld *world, uint32_t index);
+
 /* An entity's world matrix, brought up to date. */
-const NcMat4 *nc_transform_resolve(NcWorld *world, uint32_t index);
+static inline const NcMat4 *nc_transform_resolve(NcWorld *world, uint32_t index) {
+    if (world->nodes[index].state & NC_NODE_DIRTY)
+        nc_transform_refresh(world, index);
+    return &world->matrices[index];
+}
 
 /* The local transform that, under `parent`, gives the world matrix `matrix`. False where the parent has no volume. */
 bool nc_transform_localize(NcWorld *world, uint32_t parent, const NcMat4 *matrix, NcTransform *local);

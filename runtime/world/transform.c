@@ -20,7 +20,7 @@ void nc_transform_mark(NcWorld *world, uint32_t root) {
     }
 }
 
-const NcMat4 *nc_transform_resolve(NcWorld *world, uint32_t index) {
+void nc_transform_refresh(NcWorld *world, uint32_t index) {
     NcNode *nodes = world->nodes;
     for (uint32_t above = index; nodes[above].state & NC_NODE_DIRTY; above = nodes[above].parent)
         NC_ARRAY_PUSH(&world->path, above);
@@ -29,10 +29,11 @@ const NcMat4 *nc_transform_resolve(NcWorld *world, uint32_t index) {
         nc_compose(&world->matrices[next], &world->matrices[nodes[next].parent], nc_transform_local(world, next));
         nodes[next].state &= (uint8_t)~NC_NODE_DIRTY;
     }
-    return &world->matrices[index];
 }
 
 void nc_transform_update(NcWorld *world) {
+    if (world->moved.count == 0)
+        return;
     NcNode *nodes = world->nodes;
     NcMat4 *matrices = world->matrices;
     const NcPool transforms = *world->transforms; /* a copy, which the stores below cannot be taken to change */
@@ -40,7 +41,7 @@ void nc_transform_update(NcWorld *world) {
     for (size_t i = 0, count = world->moved.count; i < count; i++) {
         uint32_t index = moved[i], parent = nodes[index].parent;
         if (nodes[parent].state & NC_NODE_DIRTY)
-            nc_transform_resolve(world, parent);
+            nc_transform_refresh(world, parent);
         const void *local = nc_pool_cell(&transforms, transforms.links[index].row - 1);
         nodes[index].state &= (uint8_t) ~(NC_NODE_DIRTY | NC_NODE_MOVED);
         nc_compose(&matrices[index], &matrices[parent], local);
@@ -55,11 +56,7 @@ const NcMat4 *nc_world_matrices(const NcWorld *world) {
 }
 
 const NcMat4 *nc_transform_matrix(const NcWorld *world, NcEntity entity) {
-    if (!nc_node_is_readable(world, entity))
-        return NULL;
-    if (world->nodes[entity.index].state & NC_NODE_DIRTY)
-        return nc_transform_resolve(nc_world_caches(world), entity.index);
-    return &world->matrices[entity.index];
+    return nc_node_is_readable(world, entity) ? nc_transform_resolve(nc_world_caches(world), entity.index) : NULL;
 }
 
 /* ---- Poses ---- */

@@ -1,5 +1,7 @@
 #include "world/state.h"
 
+enum { PREFETCH_DISTANCE = 2048 };
+
 /* ---- Spans ---- */
 
 /* Destroying moves no row, so that it upsets no walk in progress. The price is paid by the next span. */
@@ -60,28 +62,20 @@ NcView nc_view(const NcWorld *world, const NcComponent *types, size_t count) {
     return view;
 }
 
-static bool gather(NcView *view, NcEntity entity, uint32_t driver_row) {
-    for (uint32_t i = 0; i < view->private_.count; i++) {
-        const NcPool *pool = view->private_.pools[i];
-        uint32_t row = i == view->private_.driver ? driver_row : nc_pool_find(pool, entity);
-        if (row >= pool->visible)
-            return false;
-        view->components[i] = nc_pool_value(pool, row);
-    }
-    return true;
-}
-
-/* From the last row to the first: removing the current one fills its gap with a row already seen. */
-bool nc_view_next(NcView *view) {
-    uint32_t row = view->private_.row;
-    if (row == 0)
-        return false;
+/* Rows are walked from the last to the first: removing the current one fills its gap with a row already seen. */
+__attribute__((noinline)) static bool next_of_any(NcView *view) {
     const NcWorld *world = view->private_.world;
     const NcPool *driver = view->private_.pools[view->private_.driver];
-    for (row = NC_MIN(row, driver->visible); row-- > 0;) {
+    for (uint32_t row = NC_MIN(view->private_.row, driver->visible); row-- > 0;) {
         NcEntity entity = driver->rows.entities[row];
-        bool destroyed = world->dying.count && !(world->nodes[entity.index].state & NC_NODE_ALIVE);
-        if (!destroyed && gather(view, entity, row)) {
+        bool found = world->dying.count == 0 || world->nodes[entity.index].state & NC_NODE_ALIVE;
+        for (uint32_t i = 0; found && i < view->private_.count; i++) {
+            const NcPool *pool = view->private_.pools[i];
+            uint32_t its_row = pool == driver ? row : nc_pool_find(pool, entity);
+            found = its_row < pool->visible;
+            view->components[i] = found ? nc_pool_value(pool, its_row) : NULL;
+        }
+        if (found) {
             view->entity = entity;
             view->private_.row = row;
             return true;
@@ -89,6 +83,34 @@ bool nc_view_next(NcView *view) {
     }
     view->private_.row = 0;
     return false;
+}
+
+/* With a call between steps the processor does not look far enough ahead by itself. */
+static const void *fetch(const NcPool *pool, uint32_t row) {
+    size_t offset = (size_t)row * pool->stride;
+    __builtin_prefetch(pool->rows.cells + (offset - NC_MIN(offset, (size_t)PREFETCH_DISTANCE)));
+    return pool->rows.cells + offset;
+}
+
+/* The usual step takes no loop and no call: two pooled types, nothing destroyed, and the very next row has both. */
+bool nc_view_next(NcView *view) {
+    if (view->private_.row == 0)
+        return false;
+    if (view->private_.count != 2 || view->private_.world->dying.count)
+        return next_of_any(view);
+    uint32_t first = view->private_.driver, row = view->private_.row - 1;
+    const NcPool *driver = view->private_.pools[first], *other = view->private_.pools[first ^ 1];
+    if (row >= driver->visible || driver->free_storage)
+        return next_of_any(view);
+    NcEntity entity = driver->rows.entities[row];
+    uint32_t other_row = entity.index < other->link_count ? other->links[entity.index].row - 1 : NC_NO_ROW;
+    if (other_row >= other->visible)
+        return next_of_any(view);
+    view->private_.row = row;
+    view->entity = entity;
+    view->components[first] = fetch(driver, row);
+    view->components[first ^ 1] = fetch(other, other_row);
+    return true;
 }
 
 void *nc_view_edit(NcWorld *world, const NcView *view, size_t position) {

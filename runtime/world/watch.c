@@ -18,7 +18,7 @@ static NcChange *change_of(NcWatch *watch, NcEntity entity) {
     if (entity.index >= watch->position_count) {
         uint32_t count = nc_block_next_capacity(watch->position_count, watch->world->node_count);
         size_t size = watch->position_count * sizeof(uint32_t);
-        watch->positions = nc_block_grow(watch->positions, size, size, count * sizeof(uint32_t));
+        watch->positions = nc_block_grow(watch->positions, size, count * sizeof(uint32_t));
         watch->position_count = count;
     }
     uint32_t *position = &watch->positions[entity.index];
@@ -106,8 +106,7 @@ void nc_watch_destroy(NcWatch *watch) {
 }
 
 NcChanges nc_watch_take(NcWatch *watch) {
-    if (watch->world->moved.count)
-        nc_transform_update(watch->world);
+    nc_transform_update(watch->world);
     ChangeArray changes = watch->gathering;
     watch->gathering = watch->taken;
     watch->gathering.count = 0;

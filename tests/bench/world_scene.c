@@ -6,8 +6,6 @@
 
 #include <nckit/world.h>
 
-#include <sys/resource.h>
-
 enum { MOVE_ROUNDS = 31, IDLE_FRAMES = 100000 };
 
 /* The baseline's entity. */
@@ -23,10 +21,17 @@ static double now(void) {
     return (double)nc_os_clock_ns() * 1e-9;
 }
 
+/* getrusage would count the peak of the process that started this one. */
 static double peak_bytes(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (double)usage.ru_maxrss * 1024;
+    char line[256];
+    double kibibytes = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    NC_ASSERT(status);
+    while (fgets(line, sizeof line, status))
+        if (nc_str_starts_with(nc_str(line), NC_STR("VmHWM:")))
+            kibibytes = strtod(line + strlen("VmHWM:"), NULL);
+    fclose(status);
+    return kibibytes * 1024;
 }
 
 static int compare_doubles(const void *a, const void *b) {
