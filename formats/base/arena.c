@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/os_memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,6 +37,8 @@ static void push_block(NcArena *arena, size_t needed) {
         size = NC_MAX(size, needed);
         block = nc_alloc(sizeof *block + size, 1);
         block->size = size;
+        if (size > LARGEST_BLOCK_SIZE)
+            nc_os_prefer_huge_pages(block->bytes, size);
         ASAN_POISON_MEMORY_REGION(block->bytes, size);
     }
     block->previous = arena->block;

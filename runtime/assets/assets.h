@@ -46,7 +46,7 @@ bool nc_asset_exists(const NcAssets *assets, NcAsset asset);
 /* Never 0 for an asset. */
 uint32_t nc_asset_version(const NcAssets *assets, NcAsset asset);
 
-/* Makes the entry ready if it is not, and gives its blob, with the checksum checked and aligned to 64. The blob's own
+/* Makes the entry ready if it is not, and gives its blob, with the checksum checked and aligned to 16. The blob's own
    nc_X_open is still to be called. */
 NC_MUST_USE bool nc_asset_bytes(NcAssets *assets, NcAsset asset, NcBytes *bytes, NcDiag *diag);
 

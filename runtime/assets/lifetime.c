@@ -6,26 +6,20 @@
 /* ---- Making ready ---- */
 
 static NcAssetData *new_data(NcHash128 hash) {
-    NcAssetData *data = nc_alloc_zero(1, sizeof *data);
+    NcAssetData *data = nc_asset_data_new();
     data->hash = hash;
-    data->references = 1;
     return data;
 }
 
-void nc_asset_data_drop(NcAssetData *data) {
-    if (!data || --data->references)
+/* A pack that was read goes at the next reload, and its unchanged entries stay. Each is copied out, unless it is so
+   much of the pack that keeping all of it wastes little. */
+static void outlast_mount(NcAssetData *data, NcMountedEntry found) {
+    if (!found.file || nc_pack_entry(found.pack, found.index).blob.codec != NC_CODEC_RAW)
         return;
-    nc_arena_free(&data->arena);
-    free(data);
-}
-
-/* A pack that may be reloaded goes away before its unchanged entries do, so they cannot stay in it. */
-static void move_out_of_pack(NcAssetData *data, NcStoredBlob stored) {
-    if (stored.codec != NC_CODEC_RAW)
-        return;
-    uint8_t *copy = nc_arena_alloc_raw(&data->arena, data->bytes.size, NC_PACK_ALIGNMENT);
-    nc_copy(copy, data->bytes.data, data->bytes.size);
-    data->bytes.data = copy;
+    if (data->bytes.size >= found.file->bytes.size / 2)
+        data->within = nc_asset_data_share(found.file);
+    else
+        data->bytes.data = nc_arena_copy(&data->arena, data->bytes.data, data->bytes.size);
 }
 
 static bool make_ready(NcAssets *assets, NcAssetSlot *slot, NcDiag *diag) {
@@ -44,8 +38,7 @@ static bool make_ready(NcAssets *assets, NcAssetSlot *slot, NcDiag *diag) {
         nc_asset_data_drop(data);
         return false;
     }
-    if (assets->options.reloadable)
-        move_out_of_pack(data, stored);
+    outlast_mount(data, found);
     slot->data = data;
     return true;
 }
@@ -58,10 +51,7 @@ bool nc_asset_bytes(NcAssets *assets, NcAsset asset, NcBytes *bytes, NcDiag *dia
 
 NcAssetData *nc_asset_share(NcAssets *assets, NcAsset asset, NcDiag *diag) {
     NcAssetSlot *slot = nc_assets_entry_slot(assets, asset);
-    if (!make_ready(assets, slot, diag))
-        return NULL;
-    slot->data->references++;
-    return slot->data;
+    return make_ready(assets, slot, diag) ? nc_asset_data_share(slot->data) : NULL;
 }
 
 typedef NC_ARRAY(NcAsset) AssetArray;
@@ -169,7 +159,7 @@ static bool load_again(NcRemount *remount, const NcAssetSlot *slot, NcMountedEnt
     remount->loaded.items[slot->entry] = data;
     if (!nc_pack_decode(&data->arena, stored, &data->bytes))
         return NC_FAIL(diag, NC_CODE_BAD_PACK, found.pack->path, "the entry '%s' is damaged", slot->name.name.data);
-    move_out_of_pack(data, stored);
+    outlast_mount(data, found);
     return true;
 }
 
@@ -204,8 +194,7 @@ bool nc_remount_share(NcRemount *remount, const NcAssets *assets, NcAsset asset,
         return true;
     if (!load_again(remount, slot, found, diag))
         return false;
-    *data = remount->loaded.items[slot->entry];
-    (*data)->references++;
+    *data = nc_asset_data_share(remount->loaded.items[slot->entry]);
     return true;
 }
 

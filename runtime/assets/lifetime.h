@@ -6,19 +6,8 @@
 
 const NcMounts *nc_assets_mounts(const NcAssets *assets);
 
-/* An entry's checked bytes. They outlast a release or a reload for as long as somebody shares them. */
-typedef struct {
-    NcBytes bytes;
-    NcHash128 hash;
-    NcArena arena;
-    size_t references;
-} NcAssetData;
-
-/* Makes the entry ready, and takes a share of its bytes. NULL on failure. */
+/* Makes the entry ready, and takes a share of its bytes, which outlasts a release or a reload. NULL on failure. */
 NcAssetData *nc_asset_share(NcAssets *assets, NcAsset asset, NcDiag *diag);
-
-/* `data` may be NULL. */
-void nc_asset_data_drop(NcAssetData *data);
 
 /* Makes an entry ready with all that it needs, other scenes aside. A need that no pack holds is passed over, and
    reported when it is used. */

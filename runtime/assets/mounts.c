@@ -3,9 +3,9 @@
 static bool open_pack(NcMount *mount, bool read, NcDiag *diag) {
     if (!read)
         return nc_pack_open(&mount->pack, mount->path, diag);
-    NcBytes file;
-    return nc_os_read_file(&mount->arena, mount->path, SIZE_MAX / 2, &file, diag) &&
-           nc_pack_open_bytes(&mount->pack, mount->path, file, diag);
+    NcAssetData *file = mount->file = nc_asset_data_new();
+    return nc_os_read_file(&file->arena, mount->path, SIZE_MAX / 2, &file->bytes, diag) &&
+           nc_pack_open_bytes(&mount->pack, mount->path, file->bytes, diag);
 }
 
 static bool check_base(const NcMounts *mounts, const NcMount *mount, NcDiag *diag) {
@@ -22,6 +22,7 @@ static bool check_base(const NcMounts *mounts, const NcMount *mount, NcDiag *dia
 
 static void close_mount(NcMount *mount) {
     nc_pack_close(&mount->pack);
+    nc_asset_data_drop(mount->file);
     nc_arena_free(&mount->arena);
 }
 
@@ -46,7 +47,7 @@ NcMountedEntry nc_mounts_find(const NcMounts *mounts, NcAssetName name) {
             continue;
         if (nc_pack_entry(pack, index).flags & NC_ENTRY_TOMBSTONE)
             break;
-        return (NcMountedEntry){pack, index};
+        return (NcMountedEntry){pack, index, mounts->items[i].file};
     }
     return (NcMountedEntry){0};
 }

@@ -1,12 +1,14 @@
 /* A stack of packs, each hiding the entries of those below it. A zeroed one is empty and ready. */
 #pragma once
 
+#include "assets/data.h"
 #include "pack/pack.h"
 
 typedef struct {
     NcPack pack;
     NcStr path, project, start_scene; /* these end in NUL */
-    NcArena arena;                    /* holds them, and the file where it was read rather than mapped */
+    NcArena arena;                    /* holds them */
+    NcAssetData *file;                /* NULL where the pack is mapped rather than read */
 } NcMount;
 
 typedef NC_ARRAY(NcMount) NcMounts;
@@ -15,6 +17,7 @@ typedef NC_ARRAY(NcMount) NcMounts;
 typedef struct {
     const NcPack *pack;
     size_t index;
+    NcAssetData *file;
 } NcMountedEntry;
 
 /* With `read`, the file is copied into memory. Refuses a patch that does not lie on its base. */

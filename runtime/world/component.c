@@ -136,6 +136,7 @@ NcResult nc_component_remove(NcWorld *world, NcEntity entity, NcComponent type) 
     if (pool->watches.count && row < pool->visible && alive)
         nc_watch_publish(pool, entity, NC_CHANGE_REMOVED);
     nc_pool_erase(pool, row);
+    world->upheavals++;
     return NC_OK;
 }
 
@@ -205,6 +206,7 @@ NcResult nc_component_reserve(NcWorld *world, NcComponent type, uint32_t count) 
     if (count >= NC_WORLD_MAX_ENTITIES)
         return nc_world_fail(world, NC_ERROR_LIMIT, "a world holds fewer than %u entities", NC_WORLD_MAX_ENTITIES);
     nc_pool_reserve(pool, count);
+    world->upheavals++;
     return pool == world->transforms ? nc_node_make_room(world, count - NC_MIN(count, pool->count)) : NC_OK;
 }
 
@@ -243,6 +245,7 @@ NcResult nc_component_sort(NcWorld *world, NcComponent type, int (*compare)(void
         order = sorted;
     }
     nc_pool_permute(pool, order);
+    world->upheavals++;
     free(both);
     return NC_OK;
 }

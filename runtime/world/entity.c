@@ -23,8 +23,7 @@ NcResult nc_node_make_room(NcWorld *world, uint32_t count) {
         return nc_world_fail(world, NC_ERROR_LIMIT, "a world holds fewer than %u entities", NC_WORLD_MAX_ENTITIES);
     size_t capacity = NC_MIN(nc_block_next_capacity(old, needed), NC_WORLD_MAX_ENTITIES);
     world->nodes = nc_block_grow(world->nodes, old * sizeof(NcNode), capacity * sizeof(NcNode));
-    world->matrices =
-        nc_block_grow(world->matrices, old * sizeof(NcMat4), capacity * sizeof(NcMat4));
+    world->matrices = nc_block_grow(world->matrices, old * sizeof(NcMat4), capacity * sizeof(NcMat4));
     world->node_capacity = (uint32_t)capacity;
     return NC_OK;
 }
@@ -64,6 +63,7 @@ void nc_node_destroy(NcWorld *world, uint32_t root) {
     NcNode *nodes = world->nodes;
     nc_transform_resolve(world, root);
     unlink_node(nodes, root);
+    world->upheavals++;
     for (uint32_t index = root; index; index = nc_node_step(nodes, index, root)) {
         NcEntity entity = nc_node_entity(world, index);
         if (world->watches.count)

@@ -55,8 +55,7 @@ void nc_pool_make_room(NcPool *pool, uint32_t extra, uint32_t index_limit) {
     if (pool->visible == 0)
         nc_pool_reserve(pool, needed);
     else
-        grow_rows(&pool->spill, pool->stride,
-                  nc_block_next_capacity(pool->spill.capacity, needed - fixed));
+        grow_rows(&pool->spill, pool->stride, nc_block_next_capacity(pool->spill.capacity, needed - fixed));
 }
 
 void *nc_pool_push_slowly(NcPool *pool, NcEntity entity) {

@@ -58,7 +58,7 @@ static inline uint32_t nc_pool_find(const NcPool *pool, NcEntity entity) {
 }
 
 static inline uint8_t *nc_pool_cell(const NcPool *pool, uint32_t row) {
-    if (__builtin_expect(row < pool->rows.capacity, 1))
+    if (NC_LIKELY(row < pool->rows.capacity))
         return pool->rows.cells + (size_t)row * pool->stride;
     return pool->spill.cells + (size_t)(row - pool->rows.capacity) * pool->stride;
 }

@@ -50,6 +50,7 @@ struct NcWorld {
     NcEntityArray dying;
     NcIndexArray moved, path; /* `path` is scratch for walks towards the root */
     uint64_t hierarchy_version;
+    uint64_t upheavals; /* counts whatever may move a visible row or take it out of a view */
 
     NC_ARRAY(NcPool *) pools; /* by type, less one */
     NcPool *transforms;

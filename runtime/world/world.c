@@ -62,6 +62,7 @@ NcAssets *nc_world_assets(const NcWorld *world) {
 }
 
 void nc_world_settle(NcWorld *world) {
+    world->upheavals++;
     nc_transform_update(world);
     for (size_t i = 0; i < world->pools.count; i++)
         nc_component_merge(world, world->pools.items[i]);

@@ -35,6 +35,7 @@ static void write_pack(Rig *rig, const NcAssetName names[2], NcBytes first, NcBy
         nc_pack_writer_add(writer, &(NcPackItem){.name = names[i].name,
                                                  .kind = names[i].kind,
                                                  .blob = nc_pack_encode(&rig->arena, i ? second : first, 0)});
+    nc_os_remove(rig->file, NULL); /* replacing a file makes some file systems wait for the disk */
     NcOutputFile file;
     bool opened = nc_pack_writer_finish(writer, &(NcPackInfo){0}, NULL) && nc_os_output_open(&file, rig->file, NULL);
     NC_ASSERT(opened);

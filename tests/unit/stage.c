@@ -9,6 +9,7 @@
 #include "source/resolver.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 int stage_set_up(void **state) {
     Stage *stage = *state = nc_alloc_zero(1, sizeof *stage);
@@ -51,10 +52,11 @@ void stage_write(Stage *stage, const char *name, const char *text) {
 }
 
 void stage_overwrite(const char *path, NcBytes bytes) {
-    FILE *file = fopen(path, "wb");
+    FILE *file = fopen(path, "r+b");
     assert_non_null(file);
     assert_int_equal(fwrite(bytes.data, 1, bytes.size, file), bytes.size);
     assert_int_equal(fclose(file), 0);
+    assert_int_equal(truncate(path, (off_t)bytes.size), 0);
 }
 
 void stage_components(Stage *stage, const char *members) {

@@ -33,7 +33,7 @@ int stage_tear_down(void **state);
 const char *stage_path(Stage *stage, const char *name);
 void stage_write(Stage *stage, const char *name, const char *text);
 
-/* Truncates a file and writes it in place, as `cp` does. */
+/* Writes over a file in place, as `cp` does. */
 void stage_overwrite(const char *path, NcBytes bytes);
 
 /* Write the members of project.json's "components", and of a scene's or a prefab's "entities". */

@@ -10,9 +10,11 @@
 
 #if defined(__GNUC__)
 #define NC_MUST_USE __attribute__((warn_unused_result))
+#define NC_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define NC_PRINTF(format_index, first_argument) __attribute__((format(printf, format_index, first_argument)))
 #else
 #define NC_MUST_USE
+#define NC_LIKELY(condition) (condition)
 #define NC_PRINTF(format_index, first_argument)
 #endif
 

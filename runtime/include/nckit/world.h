@@ -217,14 +217,30 @@ typedef struct {
     const void *components[NC_VIEW_MAX_TYPES];
 
     struct {
+        const NcEntity *entities;
+        const uint64_t *upheavals;
+        uint64_t seen_upheavals;
+        uint32_t row, run_end, run_limit, count, driver;
+        uint32_t strides[NC_VIEW_MAX_TYPES];
         struct NcPool *pools[NC_VIEW_MAX_TYPES];
         const NcWorld *world;
-        uint32_t count, driver, row;
     } private_;
 } NcView;
 
 NcView nc_view(const NcWorld *world, const NcComponent *types, size_t count);
-bool nc_view_next(NcView *view);
+
+/* For nc_view_next alone: finds the next entity, and the run of rows after it that match too. */
+bool nc_view_search_(NcView *view);
+
+static inline bool nc_view_next(NcView *view) {
+    if (!NC_LIKELY(view->private_.row != view->private_.run_end &&
+                   *view->private_.upheavals == view->private_.seen_upheavals))
+        return nc_view_search_(view);
+    view->entity = view->private_.entities[--view->private_.row];
+    for (uint32_t i = 0; i < view->private_.count; i++)
+        view->components[i] = (const char *)view->components[i] - view->private_.strides[i];
+    return true;
+}
 
 /* nc_component_edit for the current entity's component at `position`, without looking it up again. */
 void *nc_view_edit(NcWorld *world, const NcView *view, size_t position);
