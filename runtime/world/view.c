@@ -1,6 +1,6 @@
 #include "world/state.h"
 
-enum { LONGEST_RUN = 1024 };
+enum { LONGEST_RUN = 8192 };
 
 /* ---- Spans ---- */
 
