@@ -13,8 +13,8 @@ typedef struct {
     NcArena small_blocks;
 } NcLuaHeap;
 
-/* A lua_Alloc. */
-void *nc_lua_heap_resize(void *heap, void *block, size_t old_size, size_t new_size);
+/* A lua_Alloc, whose context is the heap. */
+void *nc_lua_heap_resize(void *context, void *block, size_t old_size, size_t new_size);
 
 /* After lua_close. */
 void nc_lua_heap_free(NcLuaHeap *heap);

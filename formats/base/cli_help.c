@@ -72,13 +72,13 @@ static void put_description(NcBuffer *out, size_t line_start, size_t column, con
 static void print_program_help(NcBuffer *out, const NcProgram *program) {
     nc_buffer_format(out, "usage: %s COMMAND [arguments] [options]\n\n", program->name);
     put_wrapped(out, nc_str(program->summary), 0);
+    NcStr example = nc_str(program->commands[0]->example);
     nc_buffer_put_text(out, "\ncommands:\n");
     for (const NcCommand *const *command = program->commands; *command; command++) {
         size_t line_start = out->size;
         nc_buffer_format(out, "  %s", (*command)->name);
         put_description(out, line_start, COMMAND_COLUMN, (*command)->summary);
     }
-    NcStr example = nc_str(program->commands[0]->example);
     NcStr first_line = nc_str_cut(&example, '\n');
     nc_buffer_format(out, "\nexample:\n  %.*s\n\n'%s COMMAND --help' shows a command's options.\n",
                      NC_STR_ARG(first_line), program->name);
@@ -133,6 +133,7 @@ static void print_command_completion(NcBuffer *out, const NcProgram *program, co
 }
 
 void nc_cli_print_completion(NcBuffer *out, const NcProgram *program) {
+    bool has_commands = program->commands[0]->name != NULL;
     nc_buffer_format(out,
                      "# shellcheck shell=bash\n_%s() {\n"
                      "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=\n"
@@ -141,7 +142,7 @@ void nc_cli_print_completion(NcBuffer *out, const NcProgram *program) {
     for (const NcCommand *const *command = program->commands; *command; command++)
         print_command_completion(out, program, *command);
     nc_buffer_put_text(out, "    esac\n");
-    if (program->commands[0]->name) {
+    if (has_commands) {
         nc_buffer_put_text(out, "    ((COMP_CWORD == 1)) && words='");
         for (const NcCommand *const *command = program->commands; *command; command++)
             nc_buffer_format(out, "%s ", (*command)->name);

@@ -11,7 +11,7 @@ static vec4 *as_cglm(const NcMat4 *matrix) {
 }
 
 NcMat4 nc_mat4_mul(const NcMat4 *a, const NcMat4 *b) {
-    NcMat4 product;
+    NcMat4 product = {0};
     glm_mat4_mul(as_cglm(a), as_cglm(b), as_cglm(&product));
     return product;
 }

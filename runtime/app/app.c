@@ -145,7 +145,8 @@ static void match_scene(void *context, NcStr name) {
     }
 }
 
-/* A scene may be named by its path, or by its file's name where no other has that: "menu" for scenes/menu.scene.json. */
+/* A scene may be named by its path, or by its file's name where no other has that: "menu" for scenes/menu.scene.json.
+ */
 static NcResult request_scene(NcApp *app, NcStr name) {
     SceneSearch search = {.wanted = name};
     nc_assets_list(app->assets, NC_ASSET_SCENE, match_scene, &search);
@@ -158,7 +159,8 @@ static NcResult request_scene(NcApp *app, NcStr name) {
         return nc_app_note_result(app, nc_scene_change(app->world, nc_asset_name(app->assets, scene)));
     NcLocation pack = nc_location_file(NC_ARRAY_LAST(&app->packs));
     if (name.size)
-        nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "%s scene is named '%s'", search.matches ? "more than one" : "no", name.data);
+        nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "%s scene is named '%s'",
+                      search.matches ? "more than one" : "no", name.data);
     else
         nc_diag_error(&app->diag, NC_CODE_MISSING_ASSET, pack, "the pack names no start scene");
     nc_assets_list(app->assets, NC_ASSET_SCENE, hint_scene, &app->diag);
@@ -174,7 +176,8 @@ static NcResult load_first_scene(NcApp *app, const NcAppOptions *options) {
         result = nc_app_note_result(app, nc_scene_apply(app->world));
     app->load_ns = nc_os_clock_ns() - app->started_ns;
     if (result == NC_OK)
-        nc_log(&app->log, NC_LOG_DEBUG, "loaded %u entities in %.1f ms", nc_entity_count(app->world), (double)app->load_ns / 1e6);
+        nc_log(&app->log, NC_LOG_DEBUG, "loaded %u entities in %.1f ms", nc_entity_count(app->world),
+               (double)app->load_ns / 1e6);
     return result;
 }
 

@@ -74,7 +74,7 @@ static int set_style(lua_State *lua) {
     float *lengths[] = {&style.line_width, &style.outline_width, &style.corner_radius, &style.text_size,
                         &style.line_spacing};
     int option = nc_lua_push_options(lua, 1, names);
-    for (size_t i = 0; i < NC_COUNT_OF(colors); i++, option++) 
+    for (size_t i = 0; i < NC_COUNT_OF(colors); i++, option++)
         nc_vector_optional(lua, option, NC_TYPE_COLOR, colors[i]);
     for (size_t i = 0; i < NC_COUNT_OF(lengths); i++, option++)
         *lengths[i] = luaL_opt(lua, nc_lua_check_float, option, *lengths[i]);
@@ -120,7 +120,8 @@ static int texture(lua_State *lua) {
     NcAsset asset = nc_lua_check_asset(lua, 1, NC_ASSET_TEXTURE);
     NcVec2 position = check_pair(lua, 2), extent = lua_isnoneornil(lua, 4) ? (NcVec2){0} : check_pair(lua, 4);
     NcRect part;
-    nc_draw_texture(draw_of(lua), asset, nc_vector_optional(lua, 7, NC_TYPE_VEC4, &part), position, extent, optional_float(lua, 6));
+    nc_draw_texture(draw_of(lua), asset, nc_vector_optional(lua, 7, NC_TYPE_VEC4, &part), position, extent,
+                    optional_float(lua, 6));
     return 0;
 }
 

@@ -22,7 +22,8 @@ static int check_push(lua_State *lua, NcResult result) {
     if (result == NC_ERROR_NOT_FOUND)
         nc_lua_fail(lua, "'%s' has no RigidBody", nc_entity_id(nc_lua_world(lua), nc_lua_check_entity(lua, 1)));
     if (result != NC_OK)
-        nc_lua_fail(lua, result == NC_ERROR_STALE ? "the entity is stale: it was destroyed" : "the push is out of range");
+        nc_lua_fail(lua,
+                    result == NC_ERROR_STALE ? "the entity is stale: it was destroyed" : "the push is out of range");
     return 0;
 }
 

@@ -156,7 +156,7 @@ static int set_member(lua_State *lua) {
         nc_place_remove_key(place, nc_lua_str(lua, 2));
     else if (lua_isnil(lua, 3) && member.data && is_last)
         nc_place_remove(place, nc_place_count(place) - 1);
-    else if (view->type == NC_COMPONENT_SCRIPT && !view->nested && member.type->kind == NC_TYPE_ASSET)
+    else if (view->type == NC_COMPONENT_SCRIPT && !view->nested && member.data && member.type->kind == NC_TYPE_ASSET)
         change_script(lua, view->entity);
     else if (member.data)
         nc_lua_store(lua, 3, member, name);

@@ -71,7 +71,7 @@ static bool call(NcScripts *scripts, const NcScriptInstance *instance, int argum
 
 /* Pushes a callback and its `self`, where the script runs and has one. */
 static bool push_callback(NcScripts *scripts, const NcScriptInstance *instance, NcCallback callback) {
-    if (!instance || instance->stopped || !instance->self || !instance->file->loaded ||
+    if (!scripts->sandbox || !instance || instance->stopped || !instance->self || !instance->file->loaded ||
         instance->file->references[callback] == LUA_REFNIL || (!instance->started && callback != NC_CALLBACK_START))
         return false;
     lua_rawgeti(scripts->sandbox->lua, LUA_REGISTRYINDEX, instance->file->references[callback]);

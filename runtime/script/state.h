@@ -59,9 +59,9 @@ static inline NcScripts *nc_scripts_of(lua_State *lua) {
 /* Reads the file again where its asset has changed. A failure leaves it unreadable, with a message in `diag`. */
 NcScriptFile *nc_script_file(NcScripts *scripts, NcAsset asset);
 
-/* The sandbox's `source`, and the world's NcPropertiesResolver. */
-bool nc_script_file_source(void *scripts, NcStr path, NcStr *text);
-const NcType *nc_script_file_properties(void *scripts, NcAsset asset);
+/* The sandbox's `source`, and the world's NcPropertiesResolver. Their context is the NcScripts. */
+bool nc_script_file_source(void *context, NcStr path, NcStr *text);
+const NcType *nc_script_file_properties(void *context, NcAsset asset);
 
 /* Runs the file unless it is loaded, and finds its callbacks. Raises its errors. */
 void nc_script_file_load(lua_State *lua, NcScriptFile *file);

@@ -37,7 +37,8 @@ def space(folder: Path) -> None:
     view = directions(3072)
     swirl = view * 2.2 + fractal(view * 2 + 4, 3)[..., None] * 1.6
     glow = smoothstep(0.38, 0.85, fractal(swirl, 6)) * np.exp(-4 * (view[..., 1] - 0.4 * view[..., 0])**2)
-    tint = ramp(fractal(view * 1.7 + 20, 3), [(0.35, (0.02, 0.16, 0.3)), (0.5, (0.1, 0.05, 0.3)), (0.65, (0.36, 0.05, 0.2))])
+    tint = ramp(fractal(view * 1.7 + 20, 3),
+                [(0.35, (0.02, 0.16, 0.3)), (0.5, (0.1, 0.05, 0.3)), (0.65, (0.36, 0.05, 0.2))])
     random = np.random.RandomState(1)
     is_star = random.rand(*glow.shape) < 0.0022 * np.sqrt(1 - view[..., 1]**2)
     stars = is_star * random.rand(*glow.shape)**5
@@ -52,19 +53,24 @@ def day(folder: Path) -> None:
     ceiling = view / (np.abs(height)[..., None] + 0.18) * (1.3, 0, 1.3)
     cloud = smoothstep(0.5, 0.72, fractal(ceiling + 8, 6)) * smoothstep(0.0, 0.15, height)
     sun = np.clip(view @ (np.array((-0.53, 0.64, 0.56))), 0, 1)
-    save(folder / "day.jpg", mix(sky, (0.95, 0.93, 0.92), cloud) + (sun**24 * 0.35 + sun**700)[..., None] * (1, 0.9, 0.7))
+    save(folder / "day.jpg",
+         mix(sky, (0.95, 0.93, 0.92), cloud) + (sun**24 * 0.35 + sun**700)[..., None] * (1, 0.9, 0.7))
 
 
 def planets(folder: Path) -> None:
     view = directions(512)
     land = ramp(fractal(view * 1.9 + 3, 6), [(0.3, (0.004, 0.03, 0.16)), (0.52, (0.02, 0.14, 0.36)),
-                                             (0.53, (0.4, 0.35, 0.18)), (0.56, (0.05, 0.2, 0.04)), (0.72, (0.25, 0.2, 0.1))])
-    white = np.maximum(smoothstep(0.55, 0.7, fractal(view * (3, 7, 3) + 15)), smoothstep(0.94, 0.96, np.abs(view[..., 1]) + 0.25 * (fractal(view * 6) - 0.5)))
+                                             (0.53, (0.4, 0.35, 0.18)),
+                                             (0.56, (0.05, 0.2, 0.04)), (0.72, (0.25, 0.2, 0.1))])
+    white = np.maximum(smoothstep(0.55, 0.7, fractal(view * (3, 7, 3) + 15)),
+                       smoothstep(0.94, 0.96, np.abs(view[..., 1]) + 0.25 * (fractal(view * 6) - 0.5)))
     save(folder / "ocean.jpg", mix(land, (0.9, 0.9, 0.9), white))
     save(folder / "rocky.jpg", ramp(fractal(view * 4 + 11, 6), [(0.3, (0.2, 0.2, 0.2)), (0.7, (0.85, 0.85, 0.85))]))
     bands = fractal(view * (0.5, 8, 0.5) + fractal(view * 5)[..., None] * 0.7, 3)
-    save(folder / "banded.jpg", ramp(bands, [(0.3, (0.4, 0.22, 0.12)), (0.5, (0.85, 0.7, 0.52)), (0.7, (0.95, 0.92, 0.85))]))
-    save(folder / "sun.jpg", ramp(fractal(view * 7, 4), [(0.3, (1, 0.35, 0.03)), (0.55, (1, 0.7, 0.15)), (0.7, (1, 0.95, 0.6))]))
+    save(folder / "banded.jpg", ramp(bands, [(0.3, (0.4, 0.22, 0.12)), (0.5, (0.85, 0.7, 0.52)),
+                                             (0.7, (0.95, 0.92, 0.85))]))
+    save(folder / "sun.jpg", ramp(fractal(view * 7, 4),
+                                  [(0.3, (1, 0.35, 0.03)), (0.55, (1, 0.7, 0.15)), (0.7, (1, 0.95, 0.6))]))
 
 
 def tiles(folder: Path) -> None:

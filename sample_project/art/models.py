@@ -109,18 +109,21 @@ def knot(folder: Path) -> None:
 
 def plinth(folder: Path) -> None:
     profile = [(0, 0), (0, 0.62), (0.1, 0.62), (0.16, 0.48), (0.84, 0.44), (0.9, 0.58), (1, 0.58), (1, 0)]
-    write(folder / "plinth.glb", [(Material("marble", (0.8, 0.78, 0.74), 0, 0.5), lathe(profile, 12).moved(turn=(0, 0, 90)))])
+    write(folder / "plinth.glb",
+          [(Material("marble", (0.8, 0.78, 0.74), 0, 0.5), lathe(profile, 12).moved(turn=(0, 0, 90)))])
 
 
 def basin(folder: Path) -> None:
     profile = [(0, 0), (0, 2.1), (0.55, 2.5), (0.7, 2.5), (0.7, 2.3), (0.25, 1.6), (0.12, 0)]
-    write(folder / "basin.glb", [(Material("slate", (0.1, 0.12, 0.15), 0, 0.45), lathe(profile, 20).moved(turn=(0, 0, 90)))])
+    write(folder / "basin.glb",
+          [(Material("slate", (0.1, 0.12, 0.15), 0, 0.45), lathe(profile, 20).moved(turn=(0, 0, 90)))])
 
 
 def rings(folder: Path) -> None:
     bands = [lathe([(0, inner), (-0.004, outer), (0.004, outer), (0, inner)], 64).moved(turn=(0, 0, 90))
              for inner, outer in ((0.66, 0.8), (0.82, 1.02), (1.06, 1.16))]
-    write(folder / "rings.glb", [(Material("ice", (0.75, 0.66, 0.5), 0, 0.9, (0.2, 0.17, 0.12)), bands[0] + bands[1] + bands[2])])
+    write(folder / "rings.glb",
+          [(Material("ice", (0.75, 0.66, 0.5), 0, 0.9, (0.2, 0.17, 0.12)), bands[0] + bands[1] + bands[2])])
 
 
 def orbit(folder: Path) -> None:

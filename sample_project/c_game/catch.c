@@ -55,7 +55,8 @@ static void update(void *user, NcApp *app, float seconds) {
         drop_gem(game, world);
         game->until_next = 1.2f;
     }
-    for (NcView view = nc_view(world, (NcComponent[]){game->falling, NC_COMPONENT_TRANSFORM}, 2); nc_view_next(&view);) {
+    for (NcView view = nc_view(world, (NcComponent[]){game->falling, NC_COMPONENT_TRANSFORM}, 2);
+         nc_view_next(&view);) {
         const Falling *falling = view.components[0];
         NcTransform *gem = nc_view_edit(world, &view, 1);
         gem->position.y -= falling->speed * seconds;
@@ -84,5 +85,6 @@ static void finish(void *user, NcApp *app) {
 
 int main(int argc, char **argv) {
     Game game = {0};
-    return nc_app_main(argc, argv, &(NcGame){.setup = setup, .update = update, .draw = draw, .finish = finish, .user = &game});
+    return nc_app_main(argc, argv,
+                       &(NcGame){.setup = setup, .update = update, .draw = draw, .finish = finish, .user = &game});
 }

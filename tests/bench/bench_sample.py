@@ -13,7 +13,8 @@ def seconds_to_show(bench, file, old, new):
     """From writing a file until the running player has applied it."""
     options = {"cwd": bench.folder, "env": bench.env, "stdout": subprocess.DEVNULL, "text": True}
     builder = subprocess.Popen(["ncbuild", "watch"], stderr=subprocess.DEVNULL, **options)
-    player = subprocess.Popen(["ncplay", PACK, "--scene", "solar", "--no-render", "--watch"], stderr=subprocess.PIPE, **options)
+    player = subprocess.Popen(["ncplay", PACK, "--scene", "solar", "--no-render", "--watch"],
+                              stderr=subprocess.PIPE, **options)
     try:
         time.sleep(1)
         text, seconds = (bench.folder / file).read_text(), []
@@ -45,10 +46,13 @@ def peak_memory(bench, minutes):
 
 
 def run(bench):
-    shutil.copytree(ROOT / "sample_project", bench.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", ".nc"))
+    shutil.copytree(ROOT / "sample_project", bench.folder, dirs_exist_ok=True,
+                    ignore=shutil.ignore_patterns("build", ".nc"))
     bench.once("ncbuild", "build")
-    bench.ratio("Peak memory after 10 minutes of the shooter", peak_memory(bench, 10), "after 3", peak_memory(bench, 3), 1.05, "B")
+    bench.ratio("Peak memory after 10 minutes of the shooter", peak_memory(bench, 10),
+                "after 3", peak_memory(bench, 3), 1.05, "B")
     bench.ratio("From saving a scene until it is applied",
-                seconds_to_show(bench, "scenes/solar.scene.json", '"distance_scale": 1', '"distance_scale": %d'), "the limit", 0.1, 1)
+                seconds_to_show(bench, "scenes/solar.scene.json", '"distance_scale": 1', '"distance_scale": %d'),
+                "the limit", 0.1, 1)
     bench.ratio("From saving a script until it is applied",
                 seconds_to_show(bench, "scripts/solar.lua", "text_size = 15", "text_size = %d"), "the limit", 0.1, 1)

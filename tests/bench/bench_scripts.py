@@ -6,6 +6,7 @@ from pathlib import Path
 from harness import write_scene
 
 ENTITIES, FRAMES = 10000, 300
+PLAIN = Path(__file__).with_name("plain_tables.lua")
 MOVER = """
 return {
   properties = {speed = 2.0},
@@ -26,6 +27,6 @@ def run(bench):
     for _ in range(5):
         stats = bench.output("ncplay", "build/game.ncpak", "--no-render", "--frames", FRAMES, "--stats", "-")
         ours.append(json.loads(stats)["frame_ms"]["p50"] / 1000)
-        plain.append(float(bench.output("lua5.4", Path(__file__).with_name("plain_tables.lua"), "mover.lua", ENTITIES, FRAMES)))
+        plain.append(float(bench.output("lua5.4", PLAIN, "mover.lua", ENTITIES, FRAMES)))
     bench.ratio("A frame of 10,000 scripts that move their entity", statistics.median(ours), "plain Lua tables",
                 statistics.median(plain), 1.5)

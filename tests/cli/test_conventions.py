@@ -20,7 +20,8 @@ def test_every_command_has_help_a_manual_entry_and_completion(project, program):
     manual = project.run(program, "--print-manual").stdout.replace("\\-", "-")
     project.write("completion", project.run(program, "--print-completion").stdout)
     for words in [[command] for command in commands(project, program)] or [[]]:
-        options, _, example = project.run(program, *words, "--help").stdout.partition("\noptions:\n")[2].partition("example:")
+        text = project.run(program, *words, "--help").stdout
+        options, _, example = text.partition("\noptions:\n")[2].partition("example:")
         assert " ".join([program, *words]) in example
         names = set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", options, re.M))
         offered = project.run("bash", "-c", f'. ./completion; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _{program}; '

@@ -21,7 +21,8 @@ class Session:
         self.project = game.project
         game.build(self.entities(), a=COUNTER % ("", "one"), words='return {greeting = "hello"}')
         self.builder = self.project.start("ncbuild", "watch", log="../build.log")
-        self.player = self.project.start("ncplay", PACK, "--no-render", "--watch", "--dump", "dump.json", log="../play.log")
+        self.player = self.project.start("ncplay", PACK, "--no-render", "--watch", "--dump", "dump.json",
+                                         log="../play.log")
         self.expect("started")
 
     @staticmethod

@@ -29,7 +29,8 @@ EVENTS = """\
 4 mouse scroll 0 1
 5 key up space
 """
-REPORT = ["1 pressed space true", "3 pressed mouse_left false", "3 released mouse_left", "3 vec2(15.5, 20) vec2(5.5, 0)",
+REPORT = ["1 pressed space true", "3 pressed mouse_left false", "3 released mouse_left",
+          "3 vec2(15.5, 20) vec2(5.5, 0)",
           "4 pressed pad_a true", "4 vec2(0, 1) -0.5", "5 released space"]
 
 
@@ -47,7 +48,8 @@ def test_input_is_replayed_and_recorded_exactly(game):
 
 def test_every_bad_input_line_is_named(game):
     game.build({})
-    game.project.write("in.txt", "1 key down spcae\nsoon key up a\n2 mouse move 1\n3 keys up a\n4 key up a b\n5 key up a\n")
+    game.project.write("in.txt",
+                       "1 key down spcae\nsoon key up a\n2 mouse move 1\n3 keys up a\n4 key up a b\n5 key up a\n")
     found = game.project.diagnostics("ncplay", PACK, "--no-render", "--frames", 1, "--input", "in.txt")
     assert [(each["line"], each["column"]) for each in found] == [(1, 12), (2, 1), (3, 15), (4, 3), (5, 12)]
     assert found[0]["hints"] == ["did you mean 'space'?"]
@@ -57,7 +59,8 @@ def test_settings_come_from_the_file_and_then_the_command_line(game):
     game.build({"a": scripted("a.lua")}, a="""
         return {start = function() print(nc.draw.size()) nc.save("slot", {}) end,
                 fixed_update = function(_, dt) print(dt) end}""")
-    game.project.write("build/config.ini", "\ufeff# mine\r\n[Window]\r\n  width = 320 ; narrow\r\n  Height: 200 # low\r\n"
+    game.project.write("build/config.ini",
+                       "\ufeff# mine\r\n[Window]\r\n  width = 320 ; narrow\r\n  Height: 200 # low\r\n"
                        "[time]\r\nfixed_step = 1/20\r\n[game]\r\nsave_folder = \"my saves\\one\"\r\n")
     assert lines(game.play(frames=6)) == ["320.0 200.0", "0.05", "0.05"]
     assert (game.project.root / "build/my saves/one/slot.ncsave").exists()
@@ -66,7 +69,8 @@ def test_settings_come_from_the_file_and_then_the_command_line(game):
 
 def test_every_bad_setting_is_named_with_its_line(game):
     game.build({})
-    game.project.write("my.ini", "[graphics]\nmsa = 4\nmsaa = 3\nvsync = maybe\nwidth = 5\njust words\n[audio\nmsaa = 2\n")
+    game.project.write("my.ini",
+                       "[graphics]\nmsa = 4\nmsaa = 3\nvsync = maybe\nwidth = 5\njust words\n[audio\nmsaa = 2\n")
     found = game.project.diagnostics("ncplay", PACK, "--no-render", "--frames", 0, "--config", "my.ini")
     assert [(each["line"], each["code"]) for each in found] == [
         (2, "unknown-key"), (3, "wrong-type"), (4, "wrong-type"), (5, "unknown-key"), (6, "syntax"), (7, "syntax"),

@@ -63,15 +63,17 @@ def test_doing_nothing_loses_and_the_game_starts_again(sample):
 
 
 def test_the_gallerys_hulls_pile_up_in_the_basin(sample):
+    live = play(sample, "--scene", "gallery", "--frames", 480)
     pieces = [entity["components"]["Transform"]["position"]
-              for name, entity in play(sample, "--scene", "gallery", "--frames", 480).items() if name.startswith("piece:")]
+        for name, entity in live.items() if name.startswith("piece:")]
     assert len(pieces) == 24 and min(y for _, y, _ in pieces) > 0
     assert sum(math.hypot(x, z - 1.3) < 2 and y < 1.5 for x, y, z in pieces) >= 15
 
 
 @pytest.mark.parametrize("scene", ["menu", "shooter", "solar", "gallery"])
 def test_each_scene_draws_cleanly(sample, scene):
-    sample.run("ncplay", PACK, "--scene", scene, "--config", "config.ini", "--headless", "--size", "160x90", "--frames", 3,
+    sample.run("ncplay", PACK, "--scene", scene, "--config", "config.ini", "--headless", "--size", "160x90",
+               "--frames", 3,
                "--validate", "--strict", "--set", "graphics.shadow_size=256", "--set", "graphics.show_stats=true",
                "--screenshot", "shot.png")
     assert len(np.unique(np.asarray(Image.open(sample.root / "shot.png").convert("RGB")).reshape(-1, 3), axis=0)) > 500
@@ -108,6 +110,7 @@ def test_c_programs_build_against_the_installed_library_alone(sample):
     sample.write("tiny.cpp", "#include <nckit/nckit.h>\nint main() { nc_world_destroy(nc_world_create(nullptr)); }")
     sample.run("c++", "-Wall", "-Werror", "tiny.cpp", "-o", "tiny", *flags)
     sample.run("./tiny")
-    for program, absent in (("tiny", ["vulkan", "libode", "openal", "lua", "glfw"]), (BIN / "ncplay", ["assimp", "qhull", "cjson"])):
+    for program, absent in (("tiny", ["vulkan", "libode", "openal", "lua", "glfw"]),
+                            (BIN / "ncplay", ["assimp", "qhull", "cjson"])):
         linked = sample.run("ldd", sample.root / program).stdout
         assert "libc.so" in linked and not [name for name in absent if name in linked]

@@ -69,7 +69,8 @@ def test_check_names_the_line(project, source, line, code, message):
 
 
 def test_check_knows_properties_and_misspelt_callbacks(project):
-    project.write("a.lua", "return {properties = {speed = 2, score = {type = 'int', editable = false}},\nUpdate = print}")
+    project.write("a.lua",
+                  "return {properties = {speed = 2, score = {type = 'int', editable = false}},\nUpdate = print}")
     project.scene("s.scene.json", {"a": scripted("a.lua", {"sped": 1}), "b": scripted("a.lua", {"score": 1})})
     found = project.diagnostics("scenec", "check", "s.scene.json")
     assert [each["severity"] for each in found] == ["warning", "error", "error"]

@@ -128,7 +128,8 @@ def test_spawning_destroying_and_stale_entities(game):
           if nc.frame() == 0 then
             self.rock = nc.spawn("p.prefab.json", {parent = self.entity, position = nc.vec3(1, 2, 3)})
             self.pose = self.rock:get("Transform")
-            assert(self.rock.world_position == nc.vec3(1, 2, 3) and self.rock:children()[1].id == self.rock.id .. "/chip")
+            assert(self.rock.world_position == nc.vec3(1, 2, 3))
+            assert(self.rock:children()[1].id == self.rock.id .. "/chip")
             assert(nc.find(self.rock.id) == self.rock and self.rock.script.entity == self.rock)
           elseif nc.frame() == 1 then
             nc.destroy(self.rock)

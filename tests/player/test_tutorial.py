@@ -6,7 +6,8 @@ from harness import ROOT
 
 def test_the_tutorial_works_as_written(project):
     folder = "."
-    for language, path, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.M | re.S):
+    page = (ROOT / "docs/tutorial.md").read_text()
+    for language, path, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page, re.M | re.S):
         if language == "sh":
             folder = project.run("bash", "-ec", text + "pwd", cwd=folder).stdout.splitlines()[-1]
         else:

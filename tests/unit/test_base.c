@@ -67,7 +67,8 @@ TEST(scanning_agrees_with_the_c_library) {
                 text[size++] = '.';
             text[size++] = (char)('0' + nc_random_below(&random, 10));
         }
-        snprintf(text + size, sizeof text - size, "e%d", (int)nc_random_below(&random, i % 2 ? 700 : 30) - (i % 2 ? 350 : 15));
+        snprintf(text + size, sizeof text - size, "e%d",
+                 (int)nc_random_below(&random, i % 2 ? 700 : 30) - (i % 2 ? 350 : 15));
         double value;
         assert_int_equal(nc_number_scan(nc_str(text), &value), strlen(text));
         assert_true(value == strtod(text, NULL));

@@ -15,6 +15,10 @@ local player = {
 local SAFE_SECONDS = 2
 local GUNS = { { 0 }, { -1.5, 1.5 }, { -7, 0, 7 } } -- the angle of each shot, by the number of guns
 
+local function within(limit, value)
+  return math.max(-limit, math.min(limit, value))
+end
+
 local function key_axis(negative, positive)
   return (input.down(table.unpack(positive)) and 1 or 0) - (input.down(table.unpack(negative)) and 1 or 0)
 end
@@ -53,7 +57,7 @@ function player:fixed_update(dt)
   if not self.entity:alive() then
     return
   end
-  transform.position = nc.vec3(math.max(-limit.x, math.min(limit.x, to.x)), math.max(-limit.y, math.min(limit.y, to.y)), 0)
+  transform.position = nc.vec3(within(limit.x, to.x), within(limit.y, to.y), 0)
   transform.rotation = nc.quat(-3.5 * self.velocity.y, 0, 0)
 
   self.wait, self.safe = self.wait - dt, self.safe - dt
