@@ -184,6 +184,18 @@ def test_other_formats(project, name, content):
     assert model.box == pytest.approx([0, 0, 0, 1, 1, 0]) and (model.normals == [0, 0, 1]).all()
 
 
+@pytest.mark.parametrize("height, is_smooth", [(0.2, True), (2, False)])
+def test_other_formats_are_smooth_except_at_creases(project, height, is_smooth):
+    model = cook(project, "roof.off", f"OFF\n4 2 0\n0 {height} 0\n0 {height} 1\n1 0 0\n-1 0 0\n3 0 1 2\n3 1 0 3\n")
+    wanted = np.array([0, 1, 0]) if is_smooth else unit(model.areas).repeat(2, 0)
+    assert np.abs(model.normals[model.positions[:, :, 1] > 0.1] - wanted).max() < 0.005
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_other_formats_with_a_byte_order_mark(project, encoding):
+    assert cook(project, "m.fbx", fbx([("a", None, {})]).encode(encoding)).info["triangles"] == 1
+
+
 def test_unknown_and_cut_off_files(project):
     assert "no model format" in refusal(project, "m.xyz9", "nothing of note\n")["message"]
     assert "cut off" in refusal(project, "m.fbx", fbx([("a", None, {})])[:330])["message"]
@@ -222,7 +234,7 @@ def test_quantising_keeps_every_vertex_close(project, profile):
     steps = model.uvs.reshape(-1, 2) * [64, -32] + [0, 32]
     assert np.abs(steps - steps.round()).max() < 1e-3
     source = (steps.round() @ [1, 65]).astype(int)
-    assert np.abs(model.points - positions[source]).max() < 1e-4
+    assert np.abs(model.points - positions[source]).max() < np.ptp(positions, axis=0).max() / 32000
     assert (model.normals.reshape(-1, 3) * normals[source]).sum(1).min() > np.cos(np.radians(0.3))
     assert model.info["vertices"] == len(positions)
 
@@ -236,9 +248,10 @@ def test_small_details_of_a_vast_mesh_and_tiled_uvs_survive(project):
     assert model.uvs == pytest.approx(model.positions[:, :, :2], abs=2e-4)
 
 
-def test_a_large_mesh_keeps_every_triangle_at_any_thread_count(project):
+@pytest.mark.parametrize("is_shuffled", [False, True])
+def test_a_large_mesh_keeps_every_triangle_at_any_thread_count(project, is_shuffled):
     x, z = (values.ravel() for values in np.meshgrid(np.arange(301), np.arange(301)))
-    faces = np.random.default_rng(1).permutation(grid_faces(301, 301))
+    faces = np.random.default_rng(1).permutation(grid_faces(301, 301)) if is_shuffled else grid_faces(301, 301)
     project.write("m.glb", one_mesh(np.stack([x, 0 * x, z], 1), faces).binary())
     model = build(project, "m.glb", lods=0)
     corners = (model.positions.round() @ [1, 0, 301]).astype(int)

@@ -109,7 +109,7 @@ def test_concave_polygons_are_covered_exactly_once(project, outline):
 
 
 @pytest.mark.parametrize("first, second, height, is_smooth", [
-    ("", "", 0.2, True), ("", "", 2, False), ("s 1", "", 2, True), ("s 1", "s 2", 0.2, False), ("s off", "", 0.2, False),
+    ("", "", 0.2, False), ("s 1", "", 2, True), ("s 1", "s 2", 0.2, False), ("s off", "", 0.2, False),
     ("s 1", "usemtl other", 2, True)])
 def test_missing_normals_follow_the_smoothing_groups(project, first, second, height, is_smooth):
     model = cook(project, "roof.obj", f"v 0 {height} 0\nv 0 {height} 1\nv 1 0 0\nv -1 0 0\n"

@@ -16,9 +16,8 @@ static void cook(NcAssetKind kind, const NcMemoryFile *files) {
 
 /* What would go on to Assimp is left out: it is not ours to mend, and runs in a worker that may crash. */
 static bool is_foreign(NcStr text) {
-    bool is_binary = nc_str_starts_with(text, NC_STR("glTF"));
-    bool is_gltf = is_binary || nc_str_starts_with(text, NC_STR("{"));
-    return (is_binary && text.size > 4 && text.data[4] == 1) || nc_str_find(text, NC_STR("draco")) != NC_NOT_FOUND ||
+    bool is_gltf = nc_str_starts_with(text, NC_STR("glTF")) || nc_str_starts_with(text, NC_STR("{"));
+    return nc_str_find(text, NC_STR("draco")) != NC_NOT_FOUND ||
            (is_gltf && nc_str_find(text, NC_STR("\"2.0\"")) == NC_NOT_FOUND);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/os_library.h"
 #include "base/path.h"
+#include "base/utf8.h"
 
 #include <assimp/config.h>
 
@@ -122,6 +123,7 @@ const struct aiScene *nc_assimp_import(const NcAssimp *assimp, NcRawModel *model
     assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_READ_LIGHTS, 0);
     assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
 
+    file = nc_str_bytes(nc_text_decode(&model->import->arena, file, NULL)); /* few of its readers know a mark */
     Files files = {.io = {.OpenProc = open_file, .CloseProc = close_file}, .import = model->import, .source = file};
     NcStr path = nc_str_copy(&model->import->arena, model->import->request.path);
     const struct aiScene *scene = assimp->aiImportFileExWithProperties(path.data, 0, &files.io, properties);

@@ -231,7 +231,7 @@ static void check_required_extensions(NcGltf *gltf) {
     };
     /* These change how a model looks or moves, but not its shape. */
     static const char *const dispensable[] = {"KHR_materials_", "KHR_texture_",    "EXT_texture_",  "MSFT_texture_",
-                                              "KHR_lights_",    "KHR_techniques_", "KHR_animation_"};
+                                              "KHR_lights_",    "KHR_technique", "KHR_animation_"};
     for (const NcJson *item = nc_json_first(nc_json_get(gltf->root, "extensionsRequired")); item; item = item->next) {
         NcStr name = nc_json_string(item);
         if (has_prefix_in(name, supported, NC_COUNT_OF(supported)))
@@ -336,8 +336,8 @@ bool nc_gltf_read(NcRawModel *model, NcBytes file) {
     NcGltf gltf = {.model = model, .arena = &import->arena};
     NcBytes json = file;
     if (nc_str_starts_with(nc_str_from_bytes(file), NC_STR("glTF"))) {
-        if (file.size > 20 && file.data[4] == 1)
-            return nc_assimp_read(model, file);
+        if (file.size > 4 && file.data[4] == 1)
+            return NC_RAW_FAIL(model, "the file is binary glTF 1.0, which is not read: export it as glTF 2.0");
         if (!split_glb(&gltf, file, &json))
             return false;
     }

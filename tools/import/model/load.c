@@ -50,10 +50,7 @@ static bool read_source(NcRawModel *model) {
     if (nc_str_starts_with(nc_str_from_bytes(file), NC_STR("glTF")) ||
         nc_str_equal_folded(extension, NC_STR(".gltf")) || nc_str_equal_folded(extension, NC_STR(".glb")))
         return nc_gltf_read(model, file);
-
-    bool ok = nc_str_equal_folded(extension, NC_STR(".obj")) ? nc_obj_read(model, file) : nc_assimp_read(model, file);
-    import->files.release(import->files.context, file);
-    return ok;
+    return nc_str_equal_folded(extension, NC_STR(".obj")) ? nc_obj_read(model, file) : nc_assimp_read(model, file);
 }
 
 static bool check_triangle_count(NcRawModel *model) {

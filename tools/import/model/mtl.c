@@ -153,17 +153,13 @@ static bool read_each(NcObj *obj, NcStr names, bool *defined) {
     return found_all;
 }
 
-bool nc_mtl_read(NcObj *obj, NcStr names, bool *defined, NcLocation where) {
+NcLookup nc_mtl_read(NcObj *obj, NcStr names, bool *defined) {
     NcImport *import = obj->model->import;
     NcLookup lookup = read_library(obj, names, defined);
     if (lookup == NC_LOOKUP_FOUND || read_each(obj, names, defined))
-        return true;
+        return NC_LOOKUP_FOUND;
 
     /* A model and its library are often renamed together, with the old name left inside. */
     NcStr twin = nc_str_format(&import->arena, "%.*s.mtl", NC_STR_ARG(nc_path_stem(import->request.path)));
-    if (lookup == NC_LOOKUP_MISSING && read_library(obj, twin, defined) == NC_LOOKUP_FOUND)
-        return true;
-    nc_side_file_warn(import, lookup, where, "material library", nc_raw_text(&import->arena, names),
-                      "its materials are plain white");
-    return false;
+    return lookup == NC_LOOKUP_MISSING ? read_library(obj, twin, defined) : lookup;
 }

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 #include "import/model/readers.h"
+#include "import/model/side_file.h"
 #include "import/model/text.h"
 
 /* A statement that is looked at again once the whole file is read. */
@@ -23,6 +24,7 @@ enum { POSITION, UV, NORMAL };
 typedef struct {
     NcObj obj;
     NcDiag *diag;
+    NcStr text;
     NcLocator locator;
     NcObjRun state; /* its object, group, material and smoothing apply to the next face */
     bool state_changed;
@@ -36,12 +38,20 @@ typedef struct {
 
 static NcLocation locate(Parser *parser, const char *at) {
     NcStr word = nc_text_word(&at);
-    return nc_locator_at(&parser->locator, (size_t)(word.data - parser->locator.text.data), word.size);
+    /* A locator indexes all of its text, which for a warning about the first line of a large file would be wasted. */
+    size_t offset = (size_t)(word.data - parser->text.data);
+    size_t needed = (size_t)(nc_text_next_line(at) - parser->text.data);
+    if (needed > parser->locator.text.size) {
+        nc_locator_free(&parser->locator);
+        parser->locator =
+            (NcLocator){.file = parser->obj.model->import->request.path, .text = nc_str_slice(parser->text, 0, 2 * needed)};
+    }
+    return nc_locator_at(&parser->locator, offset, word.size);
 }
 
 static bool fail(Parser *parser, const char *at, const char *text) {
     nc_diag_error(parser->diag, NC_CODE_BAD_MODEL, locate(parser, at), "%s", text);
-    if (*nc_text_next_line(at) == '\0' && !nc_str_ends_with(parser->locator.text, NC_STR("\n")))
+    if (*nc_text_next_line(at) == '\0' && !nc_str_ends_with(parser->text, NC_STR("\n")))
         nc_diag_hint(parser->diag, "the file ends in the middle of this line: it may be cut off");
     return false;
 }
@@ -102,7 +112,9 @@ static inline bool parse_index(Parser *parser, const char **cursor, int list, si
         return fail(parser, start, "expected an index");
     uint64_t value = 0;
     for (; nc_text_is_digit(*at); at++)
-        value = NC_MIN(value * 10 + (uint64_t)(*at - '0'), UINT32_MAX);
+        value = value * 10 + (uint64_t)(*at - '0');
+    if (at - start > 18)
+        value = UINT32_MAX; /* it may have wrapped around */
     *cursor = at;
 
     if (value == 0) {
@@ -150,13 +162,13 @@ static void use_group(Parser *parser, NcStr name) {
     NcObj *obj = &parser->obj;
     size_t index = nc_map_add(&parser->groups, name, obj->groups.count);
     if (index == obj->groups.count)
-        NC_ARRAY_PUSH(&obj->groups, name);
+        NC_ARRAY_PUSH(&obj->groups, nc_str_copy(&obj->model->import->arena, name));
     parser->state.group = (uint32_t)index;
 }
 
 static void begin_object(Parser *parser, NcStr name) {
     parser->state.object = (uint32_t)parser->obj.objects.count;
-    NC_ARRAY_PUSH(&parser->obj.objects, name);
+    NC_ARRAY_PUSH(&parser->obj.objects, nc_str_copy(&parser->obj.model->import->arena, name));
     nc_map_free(&parser->groups);
     use_group(parser, NC_STR(""));
 }
@@ -291,13 +303,19 @@ static bool check_forward_references(Parser *parser) {
 }
 
 static void read_materials(Parser *parser) {
+    NcImport *import = parser->obj.model->import;
     bool *defined = nc_alloc_zero(parser->materials.count, sizeof *defined);
     bool found_all = parser->libraries.count > 0;
     NcMap seen = {0};
     for (size_t i = 0; i < parser->libraries.count; i++) {
         Mention library = parser->libraries.items[i];
-        if (nc_map_add(&seen, library.text, i) == i)
-            found_all &= nc_mtl_read(&parser->obj, library.text, defined, locate(parser, library.at));
+        if (nc_map_add(&seen, library.text, i) != i)
+            continue;
+        NcLookup lookup = nc_mtl_read(&parser->obj, library.text, defined);
+        if (lookup != NC_LOOKUP_FOUND)
+            nc_side_file_warn(import, lookup, locate(parser, library.at), "material library",
+                              nc_raw_text(&import->arena, library.text), "its materials are plain white");
+        found_all &= lookup == NC_LOOKUP_FOUND;
     }
     for (size_t i = 0; found_all && i < parser->materials.count; i++) {
         Mention use = parser->materials.items[i];
@@ -311,10 +329,9 @@ static void read_materials(Parser *parser) {
     free(defined);
 }
 
-static bool parse(Parser *parser, NcStr text) {
-    const char *at = text.data;
+static bool parse(Parser *parser) {
     begin_object(parser, NC_STR(""));
-    for (; *at; at = nc_text_next_line(at))
+    for (const char *at = parser->text.data; *at; at = nc_text_next_line(at))
         if (!parse_statement(parser, &at))
             return false;
     return check_forward_references(parser);
@@ -341,23 +358,22 @@ static void free_parser(Parser *parser) {
 bool nc_obj_read(NcRawModel *model, NcBytes file) {
     NcImport *import = model->import;
     NcStr text = nc_text_decode(&import->arena, file, NULL);
-    size_t length = strlen(text.data);
-    if (length + 1 < text.size)
+    if (strlen(text.data) + 1 < text.size)
         return NC_RAW_FAIL(model, "the file holds zero bytes, so it is not OBJ text, or it is damaged");
 
     Parser parser = {
         .obj = {.model = model},
         .diag = &import->diag,
-        .locator = {.file = import->request.path, .text = text},
-        .state = {.material = NC_MODEL_NONE, .smoothing = NC_SMOOTH_BY_ANGLE},
+        .text = text,
+        .state = {.material = NC_MODEL_NONE, .smoothing = NC_SMOOTH_NEVER},
         .state_changed = true,
     };
-    bool ok = parse(&parser, text);
-    if (ok && parser.triangle_count) {
-        if (nc_raw_wants_materials(model))
-            read_materials(&parser);
+    bool ok = parse(&parser);
+    if (ok && nc_raw_wants_materials(model))
+        read_materials(&parser);
+    import->files.release(import->files.context, file);
+    if (ok && parser.triangle_count)
         nc_obj_build(&parser.obj);
-    }
     free_parser(&parser);
     return ok;
 }

@@ -31,5 +31,5 @@ typedef struct {
 void nc_obj_build(NcObj *obj);
 
 /* Reads the libraries that one `mtllib` names, and fills those of `obj->materials` that they define; `defined` has a
-   flag for each. A missing library is a warning at `where`, and gives false. */
-bool nc_mtl_read(NcObj *obj, NcStr names, bool *defined, NcLocation where);
+   flag for each. */
+NcLookup nc_mtl_read(NcObj *obj, NcStr names, bool *defined);

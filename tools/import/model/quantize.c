@@ -1,7 +1,10 @@
 #include "import/model/quantize.h"
 
 /* How many steps of the stored 16 bits are used. Bits that nobody can see would only make release packs larger. */
-enum { POSITION_STEPS = UINT16_MAX, NORMAL_STEPS = 512, COLOR_STEPS = 4096, MIN_UV_STEPS = 4096 };
+enum { NORMAL_STEPS = 512, COLOR_STEPS = 4096, MIN_UV_STEPS = 4096 };
+
+/* Positions take 15 bits where that is enough, in a mesh of at least this many triangles, and otherwise all 16. */
+enum { MIN_THRIFTY_TRIANGLES = 500 };
 
 /* UVs are at most half of this from their source: a quarter of a texel in an image of 4096. */
 #define MAX_UV_STEP 0x1p-13f
@@ -80,11 +83,16 @@ static void choose_positions(NcVertexLayout *layout, const NcRawMesh *mesh) {
     nc_raw_set_vec3(min, 0, bounds.min);
     nc_raw_set_vec3(max, 0, bounds.max);
     NcGrid *grid = &layout->position_grid;
-    grid->step = power_of_two_above(longest_side(bounds) / POSITION_STEPS);
-    while (!place_grid(grid, min, max, 3, POSITION_STEPS))
+    grid->step = power_of_two_above(longest_side(bounds) / UINT16_MAX);
+    while (!place_grid(grid, min, max, 3, UINT16_MAX))
         grid->step *= 2;
 
-    bool needs_floats = grid_is_too_coarse(mesh, grid->step);
+    bool is_thrifty = nc_raw_triangle_count(mesh) >= MIN_THRIFTY_TRIANGLES && !grid_is_too_coarse(mesh, 8 * grid->step);
+    if (is_thrifty) {
+        grid->step *= 2;
+        place_grid(grid, min, max, 3, UINT16_MAX);
+    }
+    bool needs_floats = !is_thrifty && grid_is_too_coarse(mesh, grid->step);
     layout->formats[NC_VERTEX_POSITION] = needs_floats ? NC_FORMAT_FLOAT32X3 : NC_FORMAT_UNORM16X4;
     layout->bounds = needs_floats ? bounds : (NcBounds){snap(grid, bounds.min), snap(grid, bounds.max)};
 }

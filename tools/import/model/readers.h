@@ -3,10 +3,12 @@
 
 #include "import/model/raw.h"
 
-NC_MUST_USE bool nc_obj_read(NcRawModel *model, NcBytes file);
 NC_MUST_USE bool nc_assimp_read(NcRawModel *model, NcBytes file);
 
-/* glTF 2.0, as text or GLB. The model borrows from `file`. Version 1 goes to Assimp. */
+/* Releases `file`, which is several times the size of its meshes. */
+NC_MUST_USE bool nc_obj_read(NcRawModel *model, NcBytes file);
+
+/* glTF 2.0, as text or GLB. The model borrows from `file`. Version 1 as text goes to Assimp. */
 NC_MUST_USE bool nc_gltf_read(NcRawModel *model, NcBytes file);
 
 /* The shape that the request's path names: "builtin:cube". */
