@@ -30,6 +30,7 @@ typedef struct {
     uint32_t mipmaps;     /* true, false */
     uint32_t color_space; /* "auto" (by use), "srgb", "linear" */
     uint32_t filter;      /* "linear", "nearest": where no model's sampler says */
+    float alpha_cutoff;   /* 0..1: what a cut-out's alpha is tested against; 0 leaves it to the model or the content */
 
     /* Sounds */
     uint32_t mono; /* true, false */

@@ -25,6 +25,7 @@ static const Setting settings[] = {
     {FIELD(mipmaps), .kind = NC_TYPE_BOOL},
     {FIELD(color_space), NC_TYPE_ENUM, .values = {"auto", "srgb", "linear"}},
     {FIELD(filter), NC_TYPE_ENUM, .values = {"linear", "nearest"}},
+    {FIELD(alpha_cutoff), NC_TYPE_FLOAT, .min = 0, .max = 1},
     {FIELD(mono), .kind = NC_TYPE_BOOL},
     {FIELD(font_size), NC_TYPE_INT, .min = 8, .max = 256},
     {"ranges", offsetof(NcImportSettings, range_count), sizeof(uint32_t) + sizeof(NcCodeRange[NC_IMPORT_MAX_RANGES]),

@@ -62,6 +62,14 @@ TEST(clear_pixels_do_not_tint_their_neighbours) {
     assert_pixel(level_of(cook_pixels(pair, 2, 1, NC_TEXTURE_USE_COLOR, 0), 1)[0], 255, 0, 0, 100);
 }
 
+TEST(a_compressed_sprite_has_no_dark_fringe) {
+    NcPixel *sprite = NC_NEW_ARRAY(&arena, NcPixel, (size_t)64 * 64);
+    sprite[4] = (NcPixel){{255, 0, 0, 255}};
+    const NcPixel *cooked = level_of(cook_pixels(sprite, 64, 64, NC_TEXTURE_USE_COLOR, 0), 0);
+    assert_pixel(cooked[64 + 3], 255, 0, 0, 0);
+    assert_pixel(cooked[2], 0, 0, 0, 0);
+}
+
 TEST(normals_have_unit_length_at_every_level) {
     const NcPixel ridge[] = {{{64, 128, 192, 255}}, {{191, 128, 192, 255}}};
     NcBytes blob = cook_pixels(ridge, 2, 1, NC_TEXTURE_USE_NORMAL, 0);
@@ -98,6 +106,12 @@ TEST(cut_outs_keep_their_coverage) {
         assert_float_equal(coverage(level_of(by_content, level), AREA >> 2 * level, 0.5f), 0.25, 0.03);
         assert_float_equal(coverage(level_of(by_cutoff, level), AREA >> 2 * level, 0.8f), 0.2, 0.03);
     }
+    NcImportSettings rule = NC_IMPORT_SETTINGS_DEFAULT;
+    rule.alpha_cutoff = 0.8f;
+    NcBuffer by_rule = {0};
+    nc_texture_cook_pixels(&by_rule, (const uint8_t *)leaves, SIDE, SIDE, (NcTextureOptions){.settings = &rule});
+    assert_memory_equal(keep(&by_rule).data, by_cutoff.data, by_cutoff.size);
+
     NcBytes blended = cook_pixels(leaves, SIDE, SIDE, NC_TEXTURE_USE_COLOR, 0);
     assert_in_range(level_of(blended, 7)[0].rgba[3], 125, 131);
 }
@@ -304,6 +318,7 @@ int main(void) {
         cmocka_unit_test(mips_average_light_for_colours_and_numbers_for_data),
         cmocka_unit_test(odd_sizes_lose_no_column),
         cmocka_unit_test(clear_pixels_do_not_tint_their_neighbours),
+        cmocka_unit_test(a_compressed_sprite_has_no_dark_fringe),
         cmocka_unit_test(normals_have_unit_length_at_every_level),
         cmocka_unit_test(a_grey_normal_map_is_taken_for_heights),
         cmocka_unit_test(cut_outs_keep_their_coverage),

@@ -111,6 +111,25 @@ static NcImage keep_coverage(const NcImage *level, CutOut cut_out) {
     return kept;
 }
 
+/* Editors save clear pixels as black or white, which filtering would mix into the edge of a sprite as a fringe. Each
+   takes the colour of its most opaque neighbour. */
+static void bleed_colors(NcImage *image) {
+    for (uint32_t y = 0; y < image->height; y++) {
+        for (uint32_t x = 0; x < image->width; x++) {
+            NcPixel *pixel = &nc_image_row(image, y)[x], best = *pixel;
+            if (pixel->packed != 0 && pixel->packed != 0x00FFFFFF)
+                continue;
+            for (uint32_t row = y - (y > 0); row <= NC_MIN(y + 1, image->height - 1); row++) {
+                for (uint32_t column = x - (x > 0); column <= NC_MIN(x + 1, image->width - 1); column++) {
+                    NcPixel neighbour = nc_image_row(image, row)[column];
+                    best = neighbour.rgba[3] > best.rgba[3] ? neighbour : best;
+                }
+            }
+            memcpy(pixel->rgba, best.rgba, 3);
+        }
+    }
+}
+
 /* ---- Cooking ---- */
 
 static void put_in_space(NcImage *image, NcTextureOptions options) {
@@ -126,7 +145,10 @@ static void put_in_space(NcImage *image, NcTextureOptions options) {
         image->space = is_srgb ? NC_IMAGE_SRGB : NC_IMAGE_LINEAR;
 }
 
-static void store_level(uint8_t *out, const NcImage *level, NcPixelFormat format, CutOut cut_out) {
+static void store_level(uint8_t *out, NcImage *level, NcPixelFormat format, CutOut cut_out) {
+    /* An uncompressed texture keeps every value of its source. */
+    if (format == NC_PIXELS_BC3 && level->space == NC_IMAGE_SRGB)
+        bleed_colors(level);
     NcImage kept = cut_out.cutoff ? keep_coverage(level, cut_out) : (NcImage){0};
     nc_image_store(out, kept.pixels ? &kept : level, format);
     nc_image_free(&kept);
@@ -139,7 +161,7 @@ static void cook_image(NcBuffer *out, NcImage image, NcTextureOptions options) {
     bool has_alpha = nc_image_has_alpha(&image);
     CutOut cut_out = {0};
     if (has_alpha && options.use == NC_TEXTURE_USE_COLOR)
-        cut_out = measure_cut_out(&image, options.alpha_cutoff);
+        cut_out = measure_cut_out(&image, settings->alpha_cutoff > 0 ? settings->alpha_cutoff : options.alpha_cutoff);
 
     NcTextureHeader header = {
         .version = NC_TEXTURE_VERSION, .face_count = 1, .source_width = image.width, .source_height = image.height};
@@ -153,7 +175,7 @@ static void cook_image(NcBuffer *out, NcImage image, NcTextureOptions options) {
 
     uint8_t *levels[NC_TEXTURE_MAX_LEVELS];
     nc_texture_write(out, &header, levels);
-    nc_image_store(levels[0], &image, header.format);
+    store_level(levels[0], &image, header.format, (CutOut){0});
     for (uint32_t level = 1; level < header.level_count; level++) {
         nc_image_halve(&image);
         store_level(levels[level], &image, header.format, cut_out);
