@@ -104,7 +104,7 @@ void nc_material_write(NcBuffer *out, const NcMaterialView *view) {
 static void overlay_slot(NcMaterial *material, const NcMaterialView *file, size_t slot) {
     NcMaterialTexture *to = &material->record.textures[slot];
     const NcMaterialTexture *from = &file->material.record.textures[slot];
-    if (file->sets & (NC_MATERIAL_SETS_TEXTURE << slot)) {
+    if (file->sets & ((uint32_t)NC_MATERIAL_SETS_TEXTURE << slot)) {
         material->textures[slot] = file->material.textures[slot];
         to->uv_set = from->uv_set;
     }

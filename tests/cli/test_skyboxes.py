@@ -2,7 +2,7 @@
 import numpy as np
 import pytest
 
-from media import build, decode, decode_hdr, encode, encode_hdr, extract, infos, refusal
+from media import build, decode, decode_hdr, encode, encode_hdr, extract, refusal
 
 SIZE = 16
 AXES = "posx negx posy negy posz negz".split()
@@ -79,12 +79,11 @@ def test_hdr_keeps_its_light(project):
     assert np.allclose(info["mean_light"], 1024, rtol=0.01)
 
 
-def test_rules_limit_and_compress_the_faces(project):
-    sky = encode(panorama(512))
-    build(project, "skybox", {"a.png": sky, "b.png": sky}, [{"match": "b.png", "max_size": SIZE}])
-    assert [(infos(project)[name]["width"], infos(project)[name]["format"]) for name in ("a.png", "b.png")] == [
-        (128, "bc1"), (SIZE, "rgba8")]
-    assert np.abs(decode(extract(project, "b.png"))[..., :3] - np.hstack(cube_faces())).max() <= 2
+def test_only_large_faces_are_compressed(project):
+    sky = encode(np.hstack(cube_faces()).astype(np.uint8).repeat(64, 0).repeat(64, 1), compress_level=1)
+    info = build(project, "skybox", {"a.png": sky, "b.png": sky}, [{"match": "b.png", "max_size": SIZE}])
+    assert [(each["width"], each["format"]) for each in info.values()] == [(1024, "bc1"), (SIZE, "rgba8")]
+    assert np.array_equal(decode(extract(project, "b.png"))[..., :3], np.hstack(cube_faces()))
 
 
 @pytest.mark.parametrize("name, content, words", [

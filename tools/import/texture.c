@@ -248,7 +248,7 @@ static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, Nc
     return written;
 }
 
-const NcImporter nc_texture_importer = {.version = 1,
+const NcImporter nc_texture_importer = {.version = 2,
                                         .zstd_level = 6,
                                         .cook = cook,
                                         .verify = verify,

@@ -1,5 +1,8 @@
 #include "import/skybox/sky.h"
 
+/* A smaller face is magnified on the screen, where blocks would show as bands across its gradients. */
+#define LEAST_COMPRESSED_SIZE 1024u
+
 static bool read_cube(NcImport *import, NcCube *cube) {
     NcStr found;
     NcFileType type = NC_FILE_MISSING;
@@ -23,9 +26,12 @@ static void prepare_face(NcImage *face, const NcImportSettings *settings) {
 /* Wears the faces down to their last level. */
 static void write_background(NcBuffer *out, NcCube *cube, const NcImportSettings *settings) {
     uint32_t size = cube->faces[0].width;
+    NcImportSettings storing = *settings;
+    if (size < LEAST_COMPRESSED_SIZE)
+        storing.compression = NC_COMPRESSION_NONE;
     NcTextureHeader header = {
         .version = NC_TEXTURE_VERSION,
-        .format = nc_image_choose_format(&cube->faces[0], settings),
+        .format = nc_image_choose_format(&cube->faces[0], &storing),
         .width = size,
         .height = size,
         .face_count = 6,
@@ -93,7 +99,7 @@ static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, Nc
     return written;
 }
 
-const NcImporter nc_skybox_importer = {.version = 1,
+const NcImporter nc_skybox_importer = {.version = 2,
                                        .zstd_level = 6,
                                        .cook = cook,
                                        .verify = verify,
