@@ -127,6 +127,16 @@ static NcResult create_systems(NcApp *app, const NcAppOptions *options) {
     return nc_app_note_result(app, result);
 }
 
+static void destroy_systems(NcApp *app) {
+    nc_scripts_stop(app->scripts);
+    nc_physics_destroy(app->host.physics);
+    nc_audio_destroy(app->host.audio);
+    nc_ui_destroy(app->host.ui);
+    nc_draw_destroy(app->host.draw);
+    nc_world_destroy(app->world);
+    nc_scripts_destroy(app->scripts);
+}
+
 static void hint_scene(void *diag, NcStr name) {
     nc_diag_hint(diag, "--scene %.*s", NC_STR_ARG(name));
 }
@@ -217,13 +227,8 @@ int nc_app_destroy(NcApp *app) {
     int status = app->host.quit_status ? app->host.quit_status : NC_MAX(app->failure_status, faults > 0);
 
     nc_window_destroy(app->window);
-    nc_scripts_destroy(app->scripts);
-    nc_physics_destroy(app->host.physics);
-    nc_audio_destroy(app->host.audio);
-    nc_ui_destroy(app->host.ui);
-    nc_draw_destroy(app->host.draw);
     if (app->world)
-        nc_world_destroy(app->world);
+        destroy_systems(app);
     if (app->assets)
         nc_assets_destroy(app->assets);
     nc_pack_watch_stop(&app->pack_watch);

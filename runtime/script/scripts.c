@@ -114,15 +114,6 @@ static void on_removing(void *context, NcWorld *world, NcEntity entity) {
         nc_script_instance_drop(scripts, instance);
 }
 
-/* The world frees properties by their types, so those must outlast it. */
-static void release(void *context) {
-    NcScripts *scripts = context;
-    nc_script_files_free(scripts);
-    nc_arena_free(&scripts->arena);
-    nc_diag_free(&scripts->diag);
-    free(scripts);
-}
-
 NcScripts *nc_scripts_create(NcScriptHost *host) {
     NcScripts *scripts = nc_alloc_zero(1, sizeof *scripts);
     scripts->host = host;
@@ -130,19 +121,23 @@ NcScripts *nc_scripts_create(NcScriptHost *host) {
     scripts->watch = nc_watch_create(host->world, NC_COMPONENT_SCRIPT, NC_CHANGE_EDITED);
     nc_world_set_properties_resolver(host->world, nc_script_file_properties, scripts);
     nc_component_listen(host->world, NC_COMPONENT_SCRIPT,
-                        &(NcComponentCallbacks){.removing = on_removing, .user = scripts, .release = release});
+                        &(NcComponentCallbacks){.removing = on_removing, .user = scripts});
     return scripts;
 }
 
-void nc_scripts_destroy(NcScripts *scripts) {
-    if (!scripts)
-        return;
+void nc_scripts_stop(NcScripts *scripts) {
     report(scripts);
     nc_sandbox_destroy(scripts->sandbox);
     nc_watch_destroy(scripts->watch);
+}
+
+void nc_scripts_destroy(NcScripts *scripts) {
+    nc_script_files_free(scripts);
     NC_ARRAY_FREE(&scripts->instances);
     NC_ARRAY_FREE(&scripts->order);
     nc_buffer_free(&scripts->save_bytes);
+    nc_arena_free(&scripts->arena);
+    free(scripts);
 }
 
 static void take_changes(NcScripts *scripts) {

@@ -38,8 +38,12 @@ static inline void nc_script_host_quit(NcScriptHost *host, int status) {
     host->quit = true;
 }
 
-/* Borrows `host`. Lua itself starts with the first script. Destroy it just before its world. */
+/* Borrows `host`. Lua itself starts with the first script. */
 NcScripts *nc_scripts_create(NcScriptHost *host);
+
+/* Stop the scripts just before their world is destroyed, and destroy them after it: the world frees properties by
+   types that they own. */
+void nc_scripts_stop(NcScripts *scripts);
 void nc_scripts_destroy(NcScripts *scripts);
 
 /* Calls `start` of the scripts that have been merged since the last call. */

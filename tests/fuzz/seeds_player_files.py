@@ -3,8 +3,8 @@ from harness import ROOT
 
 
 def seeds(project):
-    yield b"\0" + b"1 key down space\n2 mouse move 1.5 2 # why\n3 pad axis left_x -1\n4 window size 64 48\n5 window close"
-    yield b"\1" + (ROOT / "sample_project/config.ini").read_bytes() + b'[packs]\npaths = a, "b"\n[time]\nfixed_step=1/30'
+    yield b"\0" b"1 key down a\n2 mouse move 1.5 2 # why\n3 pad axis left_x -1\n4 window size 64 48\n5 window close"
+    yield b"\1" + (ROOT / "sample_project/config.ini").read_bytes() + b'[packs]\npaths=a,"b"\n[time]\nfixed_step=1/30'
     source = b"return {}"
     yield b"\2\1\0\0\0\0\0\0\0" + len(source).to_bytes(8, "little") + source
     Game(project).start('nc.save("slot", {1, 2.5, "text", at = nc.vec3(1, 2, 3), deep = {true}})')

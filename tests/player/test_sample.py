@@ -76,7 +76,8 @@ def test_each_scene_draws_cleanly(sample, scene):
                "--frames", 3,
                "--validate", "--strict", "--set", "graphics.shadow_size=256", "--set", "graphics.show_stats=true",
                "--screenshot", "shot.png")
-    assert len(np.unique(np.asarray(Image.open(sample.root / "shot.png").convert("RGB")).reshape(-1, 3), axis=0)) > 500
+    pixels = np.asarray(Image.open(sample.root / "shot.png").convert("RGB")).reshape(-1, 3)
+    assert len(np.unique(pixels, axis=0)) > 500
 
 
 def test_an_edit_shows_while_the_orbits_carry_on(sample):
@@ -91,7 +92,8 @@ def test_an_edit_shows_while_the_orbits_carry_on(sample):
     wait_until(lambda: sample.read("../play.log").count("reloaded") == 2)
     player.send_signal(signal.SIGTERM)
     assert player.wait(60) == 0
-    live, frames = json.loads(sample.read("dump.json"))["entities"], json.loads(sample.read("stats.json"))["frames"]
+    live = json.loads(sample.read("dump.json"))["entities"]
+    frames = json.loads(sample.read("stats.json"))["frames"]
     earth, pluto = live["earth"]["components"], live["pluto"]["components"]
     assert math.hypot(*earth["Transform"]["position"]) == pytest.approx(2 * earth["Orbit"]["distance"], rel=1e-4)
     assert earth["Orbit"]["angle"] == pytest.approx(frames / 60 * 20 / 365 * 360 % 360, abs=0.05)

@@ -193,7 +193,8 @@ def test_modules_are_found_shared_and_packed(game):
 def test_saved_tables_come_back_whole_and_damage_is_refused(game):
     game.start("""
         assert(nc.load("slot") == nil)
-        assert(nc.save("slot", {1, 2.5, "x\\0y", deep = {yes = true, at = nc.vec3(1, 2, 3)}, [10] = math.maxinteger}))""")
+        assert(nc.save("slot", {1, 2.5, "x\\0y", deep = {yes = true, at = nc.vec3(1, 2, 3)},
+                                [10] = math.maxinteger}))""")
     game.start("""
         local t = nc.load("slot")
         assert(math.type(t[1]) == "integer" and t[2] == 2.5 and t[3] == "x\\0y" and t[10] == math.maxinteger)
