@@ -82,7 +82,9 @@ const NcRenderModel *nc_library_model(NcRenderLibrary *library, NcAsset asset, u
 
 NcGpuImage nc_library_upload_texture(NcRenderLibrary *library, const NcTextureView *texture);
 NcGpuImage nc_library_upload_white(NcRenderLibrary *library, VkImageViewType type);
-VkSampler nc_library_sampler(NcRenderLibrary *library, NcSampler settings);
+
+/* `slanted` asks for anisotropic filtering, where the device and the settings allow it. */
+VkSampler nc_library_sampler(NcRenderLibrary *library, NcSampler settings, bool slanted);
 
 /* A set of the pipelines' `image_set` layout. No asset, or a bad one, gives white. */
 VkDescriptorSet nc_library_flat_set(NcRenderLibrary *library, NcAsset asset);

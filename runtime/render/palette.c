@@ -55,8 +55,8 @@ static NcRenderMaterial create_material(NcRenderLibrary *library, const NcMateri
             if (texture->nearest)
                 sampler.mag_filter = NC_FILTER_NEAREST;
         }
-        bindings[1 + slot] =
-            nc_gpu_bind_image(texture ? &texture->image : &library->white.image, nc_library_sampler(library, sampler));
+        bindings[1 + slot] = nc_gpu_bind_image(texture ? &texture->image : &library->white.image,
+                                               nc_library_sampler(library, sampler, true));
     }
     return (NcRenderMaterial){
         features, nc_gpu_set_create(library->gpu, library->pipelines->material_set, bindings, NC_COUNT_OF(bindings))};

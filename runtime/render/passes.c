@@ -203,12 +203,15 @@ static void upload_plan(NcPasses *passes, NcGpu *gpu, const NcPlan *plan) {
 static void refresh_frame_set(NcPasses *passes, NcGpu *gpu, const NcPassesInput *input) {
     NcRenderLibrary *library = passes->library;
     const NcRenderSky *sky = input->lighting->sky_cube;
-    VkSampler smooth = nc_library_sampler(library, (NcSampler){.wrap_u = NC_WRAP_CLAMP, .wrap_v = NC_WRAP_CLAMP});
-    VkSampler exact = nc_library_sampler(library, (NcSampler){.wrap_u = NC_WRAP_CLAMP,
-                                                              .wrap_v = NC_WRAP_CLAMP,
-                                                              .mag_filter = NC_FILTER_NEAREST,
-                                                              .min_filter = NC_FILTER_NEAREST,
-                                                              .mip_filter = NC_FILTER_NONE});
+    VkSampler smooth =
+        nc_library_sampler(library, (NcSampler){.wrap_u = NC_WRAP_CLAMP, .wrap_v = NC_WRAP_CLAMP}, false);
+    VkSampler exact = nc_library_sampler(library,
+                                         (NcSampler){.wrap_u = NC_WRAP_CLAMP,
+                                                     .wrap_v = NC_WRAP_CLAMP,
+                                                     .mag_filter = NC_FILTER_NEAREST,
+                                                     .min_filter = NC_FILTER_NEAREST,
+                                                     .mip_filter = NC_FILTER_NONE},
+                                         false);
     NcGpuBinding bindings[NC_FRAME_SET_BINDINGS] = {
         nc_gpu_bind_buffer(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, &passes->uniforms),
         nc_gpu_bind_buffer(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, &input->instances->buffer),

@@ -68,7 +68,7 @@ static VkSamplerAddressMode address_mode(uint8_t wrap) {
     }
 }
 
-static VkSampler create_sampler(NcGpu *gpu, NcSampler settings) {
+static VkSampler create_sampler(NcGpu *gpu, NcSampler settings, bool slanted) {
     bool smooth = settings.mag_filter == NC_FILTER_LINEAR && settings.min_filter == NC_FILTER_LINEAR;
     VkSamplerCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
@@ -78,7 +78,7 @@ static VkSampler create_sampler(NcGpu *gpu, NcSampler settings) {
             settings.mip_filter == NC_FILTER_LINEAR ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST,
         .addressModeU = address_mode(settings.wrap_u),
         .addressModeV = address_mode(settings.wrap_v),
-        .anisotropyEnable = gpu->features.samplerAnisotropy && smooth,
+        .anisotropyEnable = gpu->features.samplerAnisotropy && smooth && slanted,
         .maxAnisotropy = NC_MIN(MAX_ANISOTROPY, gpu->properties.limits.maxSamplerAnisotropy),
         /* A quarter stays on the finest level, yet still tells minifying from magnifying. */
         .maxLod = settings.mip_filter == NC_FILTER_NONE ? 0.25f : VK_LOD_CLAMP_NONE};
@@ -87,14 +87,15 @@ static VkSampler create_sampler(NcGpu *gpu, NcSampler settings) {
     return sampler;
 }
 
-VkSampler nc_library_sampler(NcRenderLibrary *library, NcSampler settings) {
+VkSampler nc_library_sampler(NcRenderLibrary *library, NcSampler settings, bool slanted) {
     uint64_t key = 0;
     memcpy(&key, &settings, offsetof(NcSampler, reserved));
+    key = key << 1 | slanted;
     size_t index = nc_int_map_get(&library->sampler_by_settings, key);
     if (index != NC_NOT_FOUND)
         return library->samplers.items[index];
 
-    VkSampler sampler = create_sampler(library->gpu, settings);
+    VkSampler sampler = create_sampler(library->gpu, settings, slanted);
     nc_int_map_put(&library->sampler_by_settings, key, library->samplers.count);
     NC_ARRAY_PUSH(&library->samplers, sampler);
     return sampler;
@@ -108,7 +109,7 @@ VkDescriptorSet nc_library_flat_set(NcRenderLibrary *library, NcAsset asset) {
         NcSampler settings = {.wrap_u = NC_WRAP_CLAMP,
                               .wrap_v = NC_WRAP_CLAMP,
                               .mag_filter = texture->nearest ? NC_FILTER_NEAREST : NC_FILTER_LINEAR};
-        NcGpuBinding binding = nc_gpu_bind_image(&texture->image, nc_library_sampler(library, settings));
+        NcGpuBinding binding = nc_gpu_bind_image(&texture->image, nc_library_sampler(library, settings, false));
         texture->flat_set = nc_gpu_set_create(library->gpu, library->pipelines->image_set, &binding, 1);
     }
     return texture->flat_set.handle;

@@ -229,7 +229,7 @@ static bool choose_device(NcGpu *gpu, NcStr wanted) {
         (VkPhysicalDeviceFeatures){.depthClamp = VK_TRUE,
                                    .fullDrawIndexUint32 = best->features.fullDrawIndexUint32,
                                    .textureCompressionBC = best->features.textureCompressionBC,
-                                   /* A software rasteriser filters several times slower with it, and no better. */
+                                   /* On a software rasteriser it more than doubles the time of a frame. */
                                    .samplerAnisotropy = best->features.samplerAnisotropy &&
                                                         best->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU};
     gpu->vk.GetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory_types);
@@ -278,7 +278,7 @@ bool nc_gpu_create(NcGpu *gpu, const NcRendererOptions *options) {
     gpu->unified_memory = !options->force_staging &&
                           (type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU || type == VK_PHYSICAL_DEVICE_TYPE_CPU);
 
-    /* Lavapipe mallocs and frees its triangle bins every frame: faulting them in again is a third of a busy frame. */
+    /* Lavapipe mallocs and frees its triangle bins every frame: faulting them in again is a quarter of a busy frame. */
     if (type == VK_PHYSICAL_DEVICE_TYPE_CPU)
         nc_os_keep_freed_memory();
     return nc_gpu_frames_create(gpu);

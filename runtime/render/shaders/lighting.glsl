@@ -56,13 +56,15 @@ vec3 from_local_lights(Surface s) {
     vec3 bin = clamp(vec3(gl_FragCoord.xy * frame.pixel_size * float(LIGHT_BINS), slice), 0.0, float(LIGHT_BINS - 1u));
     uvec3 masks = (uvec3(bin) + uvec3(0u, 1u, 2u) * LIGHT_BINS) * frame.light_words;
 
+    // Skipping empty words in the inner loop lets neighbouring pixels shade in step, whichever words their lights are in.
     vec3 light = vec3(0.0);
-    for (uint word = 0u; word < frame.light_words; word++) {
-        uint near = light_masks[masks.x + word] & light_masks[masks.y + word] & light_masks[masks.z + word];
-        for (; near != 0u; near &= near - 1u)
-            light += from_local_light(s, local_lights[word * 32u + uint(findLSB(near))]);
+    for (uint word = 0u, near = 0u;; near &= near - 1u) {
+        for (; near == 0u && word < frame.light_words; word++)
+            near = light_masks[masks.x + word] & light_masks[masks.y + word] & light_masks[masks.z + word];
+        if (near == 0u)
+            return light;
+        light += from_local_light(s, local_lights[(word - 1u) * 32u + uint(findLSB(near))]);
     }
-    return light;
 }
 
 // Without a cube the sky is at most a gradient along Y.

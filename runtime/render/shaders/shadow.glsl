@@ -36,7 +36,8 @@ float sun_visibility(vec3 position, vec3 normal, vec3 face_normal) {
     for (uint i = 0u; i < MAX_CASCADES; i++)
         first += uint(i < frame.cascade_count && depth > frame.cascades[i].end);
 
-    float lit = 0.0, rest = 1.0;
+    // What faces away from the sun needs no look-up.
+    float lit = 0.0, rest = float(dot(normal, frame.suns[0].toward) > 0.0);
     for (uint i = first; i < frame.cascade_count && rest > 0.0; i++) {
         float end = frame.cascades[i].end, share = rest * min((end - depth) / (abs(end) * FADE), 1.0);
         lit += share * lit_in_cascade(i, frame.to_sun * position, frame.to_sun * normal, slope);
