@@ -187,7 +187,7 @@ static void reserve(NcGpu *gpu, NcGpuBuffer *buffer, size_t size, size_t spare, 
 static void upload_plan(NcPasses *passes, NcGpu *gpu, const NcPlan *plan) {
     size_t visible_size = plan->visible.count * sizeof(uint32_t);
     reserve(gpu, &passes->uniforms, sizeof plan->frame, 0, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
-    reserve(gpu, &passes->lights, sizeof plan->lights, 0, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    reserve(gpu, &passes->lights, sizeof plan->lights, 0, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
     reserve(gpu, &passes->visible, visible_size, visible_size + 1024, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
 
     nc_gpu_update_buffer(gpu, &passes->uniforms, 0, &plan->frame, sizeof plan->frame);
@@ -214,8 +214,8 @@ static void refresh_frame_set(NcPasses *passes, NcGpu *gpu, const NcPassesInput 
                                          false);
     NcGpuBinding bindings[NC_FRAME_SET_BINDINGS] = {
         nc_gpu_bind_buffer(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, &passes->uniforms),
+        nc_gpu_bind_buffer(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, &passes->lights),
         nc_gpu_bind_buffer(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, &input->instances->buffer),
-        nc_gpu_bind_buffer(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, &passes->lights),
         nc_gpu_bind_image(passes->targets.shadows.handle ? &passes->targets.shadows : &library->white_array, exact),
         nc_gpu_bind_image(sky ? &sky->reflections : &library->white_cube, smooth),
         nc_gpu_bind_image(sky ? &sky->background : &library->white_cube, smooth),

@@ -8,6 +8,8 @@
 
 #define MAX_CACHE_SIZE ((uint64_t)256 << 20)
 
+_Static_assert(sizeof(NcShaderLights) <= NC_GPU_UNIFORM_RANGE, "the lights fit one uniform buffer");
+
 static const uint32_t mesh_vert[] = {
 #include "shaders/mesh.vert.inc"
 };
@@ -125,7 +127,7 @@ static void save_cache(NcPipelines *pipelines) {
 
 bool nc_pipelines_create(NcPipelines *pipelines, NcStr cache_path) {
     NcGpu *gpu = pipelines->gpu;
-    pipelines->frame_set = create_set_layout(gpu, 1, 2, 3);
+    pipelines->frame_set = create_set_layout(gpu, 2, 1, 3);
     pipelines->material_set = create_set_layout(gpu, 1, 0, NC_SLOT_COUNT);
     pipelines->image_set = create_set_layout(gpu, 0, 0, 1);
     pipelines->layout = create_layout(gpu, pipelines->frame_set, pipelines->material_set);

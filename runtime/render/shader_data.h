@@ -5,7 +5,7 @@
 #include "pack/material.h"
 #include "pack/skybox.h"
 
-enum { NC_MAX_SUNS = 4, NC_MAX_CASCADES = 4, NC_MAX_LOCAL_LIGHTS = 1024, NC_LIGHT_BINS = 64 };
+enum { NC_MAX_SUNS = 4, NC_MAX_CASCADES = 4, NC_MAX_LOCAL_LIGHTS = 512, NC_LIGHT_BINS = 64 };
 
 /* The share of its depth, at the far end, over which a cascade fades into the next. */
 #define NC_CASCADE_FADE 0.1f

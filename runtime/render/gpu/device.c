@@ -168,6 +168,8 @@ static Candidate examine(const NcGpu *gpu, VkPhysicalDevice handle) {
         candidate.flaw = "it lacks Vulkan 1.3";
     else if (!candidate.features.depthClamp)
         candidate.flaw = "it lacks depth clamping";
+    else if (candidate.properties.limits.maxUniformBufferRange < NC_GPU_UNIFORM_RANGE)
+        candidate.flaw = "its uniform buffers are too small";
     else if (!find_queue_family(gpu, &candidate))
         candidate.flaw = gpu->surface ? "it cannot draw to this window" : "it cannot draw";
     return candidate;
@@ -241,8 +243,10 @@ static bool create_device(NcGpu *gpu) {
                                      .queueFamilyIndex = gpu->queue_family,
                                      .queueCount = 1,
                                      .pQueuePriorities = (float[]){1}};
-    VkPhysicalDeviceVulkan13Features features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                                                 .dynamicRendering = VK_TRUE};
+    VkPhysicalDeviceVulkan12Features earlier = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                                .uniformBufferStandardLayout = VK_TRUE};
+    VkPhysicalDeviceVulkan13Features features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = &earlier, .dynamicRendering = VK_TRUE};
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                .pNext = &features,
                                .queueCreateInfoCount = 1,

@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-enum { NC_GPU_FRAMES_IN_FLIGHT = 2, NC_GPU_MAX_SET_BINDINGS = 8 };
+enum { NC_GPU_FRAMES_IN_FLIGHT = 2, NC_GPU_MAX_SET_BINDINGS = 8, NC_GPU_UNIFORM_RANGE = 65536 };
 
 typedef struct {
     VkDeviceMemory memory;

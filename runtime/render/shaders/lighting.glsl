@@ -1,7 +1,7 @@
 // glTF's metal-roughness model under suns, local lights and the sky.
 
 const float PI = 3.14159265;
-const uint LIGHT_BINS = 64u, MAX_LOCAL_LIGHTS = 1024u;
+const uint LIGHT_BINS = 64u, MAX_LOCAL_LIGHTS = 512u;
 
 struct LocalLight {
     vec3 position;
@@ -11,10 +11,11 @@ struct LocalLight {
     vec3 cone_axis; // scaled, so that dot(axis, toward the light) + offset runs from 0 to 1 across the cone's edge
 };
 
-// One mask of lights for each column of the screen, then each row, then each slice of depth.
-layout(set = 0, binding = 2, std430) readonly buffer Lights {
+// One mask of lights for each column of the screen, then each row, then each slice of depth. As uniforms these cost
+// lavapipe half of what they do as storage.
+layout(set = 0, binding = 1, std430) uniform Lights {
     LocalLight local_lights[MAX_LOCAL_LIGHTS];
-    uint light_masks[];
+    uint light_masks[3u * LIGHT_BINS * MAX_LOCAL_LIGHTS / 32u];
 };
 
 layout(set = 0, binding = 4) uniform samplerCube sky_reflections;

@@ -20,7 +20,7 @@ struct Instance {
     vec4 tint;
 };
 
-layout(set = 0, binding = 1, std430) readonly buffer Instances {
+layout(set = 0, binding = 2, std430) readonly buffer Instances {
     Instance instances[];
 };
 
