@@ -6,7 +6,7 @@
 
 extern const NcCommand nc_build_command, nc_watch_command, nc_cook_command;
 extern const NcCommand nc_list_command, nc_extract_command, nc_verify_command, nc_why_command;
-extern const NcCommand nc_patch_command;
+extern const NcCommand nc_init_command, nc_report_command, nc_patch_command, nc_bundle_command;
 
 /* clang-format off */
 #define NC_OPTION_JSON {.name = "json", .help = "Print JSON"}

@@ -1,0 +1,265 @@
+#include "ncbuild/builder.h"
+
+#include "base/escape.h"
+#include "base/os_process.h"
+#include "base/path.h"
+#include "base/utf8.h"
+
+#define PACK_NAME "game.ncpak"
+#define SETTINGS_NAME "config.ini"
+#define LICENCE_FOLDER "licenses"
+#define LIBRARY_FOLDER "lib"
+#define COMMON_LICENCES "/usr/share/common-licenses/"
+
+enum { LARGEST_TEXT = 16 << 20 };
+
+static const uint8_t own_licence[] = {
+#include "LICENSE.inc"
+};
+
+/* What the player brings with it, and the Debian package that holds its licence. The C library, and all that speaks to
+   the display, the GPU and the sound card, must be the system's own. With no library, it is compiled in or packed. */
+static const struct {
+    const char *library, *package, *name;
+} parts[] = {
+    {"libglfw.", "libglfw3", "glfw"},
+    {"libopenal.", "libopenal1", "openal-soft"},
+    {"libsndio.", "libsndio7.0", "sndio"},
+    {"libbsd.", "libbsd0", "libbsd"},
+    {"libmd.", "libmd0", "libmd"},
+    {"libode.", "libode8", "ode"},
+    {"libccd.", "libccd2", "libccd"},
+    {"libinih.", "libinih1", "inih"},
+    {"libmeshoptimizer.", "libmeshoptimizer2d", "meshoptimizer"},
+    {"libzstd.", "libzstd1", "zstd"},
+    {"libutf8proc.", "libutf8proc2", "utf8proc"},
+    {"libstb.", "libstb0", "stb"},
+    {"liblua5.4.", "liblua5.4-0", "lua"},
+    {NULL, "libxxhash0", "xxhash"},
+    {NULL, "fonts-dejavu-core", "dejavu-fonts"},
+};
+
+/* A library of headers alone, whose package is on the machine that compiled nckit and may be on no other. */
+static const uint8_t cglm_licence[] = {
+#include "cglm-copyright.inc"
+};
+
+typedef struct {
+    NcArena *arena;
+    NcDiag *diag;
+    NcStr root, folder, player;
+} Bundle;
+
+static bool put_file(const Bundle *bundle, NcStr name, NcBytes bytes) {
+    return nc_os_write_file(nc_path_join(bundle->arena, bundle->folder, name), bytes, bundle->diag);
+}
+
+static bool copy_file(const Bundle *bundle, NcStr from, NcStr name) {
+    NcBytes bytes;
+    if (!nc_os_map_file(from, &bytes, bundle->diag))
+        return false;
+    bool ok = put_file(bundle, name, bytes);
+    nc_os_unmap_file(bytes);
+    return ok;
+}
+
+/* ---- Settings ---- */
+
+/* Copies all but the section [packs], which the bundle sets itself. */
+static void copy_settings(NcBuffer *out, NcStr text) {
+    bool in_packs = false;
+    while (text.size) {
+        NcStr line = nc_str_cut(&text, '\n');
+        NcStr content = nc_str_trim(line);
+        bool is_heading = nc_str_starts_with(content, NC_STR("["));
+        if (is_heading)
+            in_packs = nc_str_equal_folded(nc_str_trim(nc_str_slice(content, 1, nc_str_find_char(content, ']'))), NC_STR("packs"));
+        if (!in_packs) {
+            nc_buffer_put_str(out, line);
+            nc_buffer_put(out, '\n');
+        }
+    }
+}
+
+static bool write_settings(const Bundle *bundle) {
+    NcStr source = nc_path_join(bundle->arena, bundle->root, NC_STR(SETTINGS_NAME));
+    NcBytes own = {0};
+    if (nc_os_file_info(source).type != NC_FILE_MISSING && !nc_os_read_file(bundle->arena, source, LARGEST_TEXT, &own, bundle->diag))
+        return false;
+    NcBuffer text = {0};
+    copy_settings(&text, nc_text_decode(bundle->arena, own, NULL));
+    nc_buffer_format(&text, "%s[packs]\npaths = " PACK_NAME "\n", text.size ? "\n" : "");
+    bool ok = put_file(bundle, NC_STR(SETTINGS_NAME), nc_buffer_bytes(&text));
+    nc_buffer_free(&text);
+    return ok;
+}
+
+/* ---- Licences and libraries ---- */
+
+static NcStr licence_name(const Bundle *bundle, NcStr stem) {
+    return nc_str_format(bundle->arena, LICENCE_FOLDER "/%.*s.txt", NC_STR_ARG(stem));
+}
+
+/* Debian's copyright files point to shared texts, which a player's machine may lack. */
+static bool copy_common_licences(const Bundle *bundle, NcStr text) {
+    bool ok = true;
+    for (size_t at; ok && (at = nc_str_find(text, NC_STR(COMMON_LICENCES))) != NC_NOT_FOUND;) {
+        text = nc_str_from(text, at + strlen(COMMON_LICENCES));
+        NcStr name = nc_str_slice(text, 0, strcspn(text.data, " \t\r\n'\"`),;/"));
+        if (nc_str_ends_with(name, NC_STR(".")))
+            name.size--;
+        NcStr source = nc_path_join(bundle->arena, NC_STR(COMMON_LICENCES), name);
+        if (nc_os_file_info(source).type == NC_FILE_REGULAR)
+            ok = copy_file(bundle, source, licence_name(bundle, name));
+    }
+    return ok;
+}
+
+static bool copy_package_licence(const Bundle *bundle, const char *package, const char *name) {
+    NcStr source = nc_str_format(bundle->arena, "/usr/share/doc/%s/copyright", package);
+    NcBytes text;
+    if (nc_os_read_file(bundle->arena, source, LARGEST_TEXT, &text, NULL))
+        return put_file(bundle, licence_name(bundle, nc_str(name)), text) && copy_common_licences(bundle, nc_str_from_bytes(text));
+    nc_diag_warning(bundle->diag, NC_CODE_MISSING_FILE, nc_location_file(source),
+                    "the licence of %s is not installed: add it to the bundle before you ship", name);
+    return true;
+}
+
+/* In the output of ldd, the line "NAME => PATH (ADDRESS)" whose name starts with `prefix`. */
+static bool find_library(NcStr listing, const char *prefix, NcStr *name, NcStr *path) {
+    while (listing.size) {
+        NcStr line = nc_str_trim(nc_str_cut(&listing, '\n'));
+        size_t arrow = nc_str_find(line, NC_STR(" => /"));
+        if (arrow != NC_NOT_FOUND && nc_str_starts_with(line, nc_str(prefix))) {
+            *name = nc_str_slice(line, 0, arrow);
+            *path = nc_str_trim(nc_str_slice(line, arrow + strlen(" => "), nc_str_find_last_char(line, '(')));
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool copy_parts(const Bundle *bundle) {
+    NcRunResult ldd;
+    if (!nc_os_run(bundle->arena, (NcRun){.arguments = (const char *const[]){"ldd", bundle->player.data, NULL}}, &ldd, bundle->diag))
+        return false;
+    bool ok = put_file(bundle, licence_name(bundle, NC_STR("nckit")), (NcBytes){own_licence, sizeof own_licence}) &&
+              put_file(bundle, licence_name(bundle, NC_STR("cglm")), (NcBytes){cglm_licence, sizeof cglm_licence});
+    for (size_t i = 0; ok && i < NC_COUNT_OF(parts); i++) {
+        NcStr name;
+        NcStr path;
+        if (parts[i].library && !find_library(ldd.out, parts[i].library, &name, &path))
+            continue;
+        ok = copy_package_licence(bundle, parts[i].package, parts[i].name) &&
+             (!parts[i].library || copy_file(bundle, path, nc_path_join(bundle->arena, NC_STR(LIBRARY_FOLDER), name)));
+    }
+    return ok;
+}
+
+static bool is_licence_file(NcStr name) {
+    static const char *const starts[] = {"licen", "copying", "credits", "notice"};
+    for (size_t i = 0; i < NC_COUNT_OF(starts); i++) {
+        if (nc_str_equal_folded(nc_str_slice(name, 0, strlen(starts[i])), nc_str(starts[i])))
+            return true;
+    }
+    return false;
+}
+
+/* The game's own: such files in its root, and all in such a folder. Links are left out, as they may lead anywhere. */
+static bool copy_game_licences(const Bundle *bundle, NcStr folder, bool is_root) {
+    NcFolderList list;
+    bool ok = nc_os_list_folder(bundle->arena, folder, &list, bundle->diag);
+    for (size_t i = 0; ok && i < list.count; i++) {
+        NcFolderEntry entry = list.items[i];
+        NcStr path = nc_path_join(bundle->arena, folder, entry.name);
+        if (entry.type == NC_FILE_REGULAR && (!is_root || is_licence_file(entry.name)))
+            ok = copy_file(bundle, path, nc_path_join(bundle->arena, NC_STR(LICENCE_FOLDER "/game"), entry.name));
+        else if (entry.type == NC_FILE_FOLDER && is_root && is_licence_file(entry.name))
+            ok = copy_game_licences(bundle, path, false);
+    }
+    return ok;
+}
+
+/* ---- The command ---- */
+
+static NcStr program_name(const Bundle *bundle, NcStr pack_path) {
+    NcPack pack;
+    NcStr name = nc_pack_open(&pack, pack_path, bundle->diag) ? nc_str_copy(bundle->arena, pack.info.project) : NC_STR("");
+    nc_pack_close(&pack);
+    static const char *const taken[] = {"", PACK_NAME, SETTINGS_NAME, LICENCE_FOLDER, LIBRARY_FOLDER};
+    for (size_t i = 0; i < NC_COUNT_OF(taken); i++) {
+        if (nc_str_is(name, taken[i]))
+            return NC_STR("game");
+    }
+    return name;
+}
+
+static bool check_places(NcCli *cli, const Bundle *bundle) {
+    if (nc_os_file_info(nc_path_join(bundle->arena, bundle->folder, NC_STR(NC_PROJECT_FILE))).type != NC_FILE_MISSING ||
+        nc_str_equal(nc_os_real_path(bundle->arena, bundle->folder), bundle->root)) {
+        nc_cli_usage_error(cli, "'%s' is a project: give the bundle a folder of its own", bundle->folder.data);
+        return false;
+    }
+    if (nc_os_file_info(bundle->player).type == NC_FILE_REGULAR)
+        return true;
+    nc_diag_error(bundle->diag, NC_CODE_IO, nc_location_file(bundle->player), "the player is not there");
+    nc_diag_hint(bundle->diag, "ncplay belongs beside ncbuild; or name a program with --player");
+    return false;
+}
+
+static bool write_bundle(NcCli *cli, const Bundle *bundle, NcStr pack_path) {
+    NcStr name = program_name(bundle, pack_path);
+    NcStr program = nc_path_join(bundle->arena, bundle->folder, name);
+    if (!write_settings(bundle) || !copy_parts(bundle) || !copy_game_licences(bundle, bundle->root, true) ||
+        !copy_file(bundle, bundle->player, name) || !nc_os_make_executable(program, bundle->diag))
+        return false;
+    if (!nc_cli_has(cli, "json")) {
+        NcBuffer text = {0};
+        nc_buffer_put_text(&text, "Start the game with ");
+        nc_escape_terminal(&text, program);
+        nc_buffer_put(&text, '\n');
+        nc_command_say(cli, &text);
+    }
+    return true;
+}
+
+static int run_bundle(NcCli *cli) {
+    int64_t began_ns = nc_os_clock_ns();
+    NcBuildOptions options;
+    if (!nc_build_read_options(cli, &options))
+        return NC_EXIT_TROUBLE;
+    Bundle bundle = {&cli->arena, &cli->diag, options.root, nc_str(nc_cli_value(cli, "output")), nc_str(nc_cli_value(cli, "player"))};
+    if (!bundle.player.size)
+        bundle.player = nc_path_join(&cli->arena, nc_path_folder(nc_os_program_path(&cli->arena)), NC_STR("ncplay"));
+    else if (!nc_path_is_absolute(bundle.player))
+        bundle.player = nc_path_join(&cli->arena, NC_STR("."), bundle.player);
+    if (!check_places(cli, &bundle))
+        return NC_EXIT_TROUBLE;
+
+    options.profile = NC_PROFILE_RELEASE;
+    options.output = nc_path_join(&cli->arena, bundle.folder, NC_STR(PACK_NAME));
+    NcBuildResult result;
+    nc_build(&options, &result, &cli->diag);
+    nc_build_print(cli, &options, &result, nc_os_clock_ns() - began_ns);
+    bool ok = result.ok && write_bundle(cli, &bundle, options.output);
+    nc_build_free(&result);
+    return ok ? NC_EXIT_OK : NC_EXIT_INPUT;
+}
+
+const NcCommand nc_bundle_command = {
+    .name = "bundle",
+    .arguments = "[DIR]",
+    .max_arguments = 1,
+    .summary = "Make the folder that a team ships",
+    .details = "It holds the player, named after the project, with its libraries; a release pack; the project's config.ini; "
+               "and the licences. The player starts with no arguments, from any working folder.",
+    .example = "ncbuild bundle my-game -o dist && dist/my-game",
+    .options =
+        (const NcOption[]){
+            {.name = "output", .letter = 'o', .value = "FOLDER", .help = "The folder to fill", .required = true},
+            {.name = "player", .value = "FILE", .help = "A C game's own program, in place of ncplay"},
+            NC_OPTIONS_BUILDING,
+            {0},
+        },
+    .run = run_bundle,
+};

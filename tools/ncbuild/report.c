@@ -1,0 +1,254 @@
+#include "ncbuild/commands.h"
+
+#include "base/escape.h"
+#include "base/jobs.h"
+#include "base/path.h"
+#include "import/thumbnail.h"
+#include "ncbuild/entry.h"
+#include "ncbuild/portrait.h"
+
+/* Only the largest entries get a picture, which bounds the page's size and the time to make it. */
+enum { LARGEST_SHOWN = 10, MOST_PICTURES = 400, PICTURE_SIDE = 128, USERS_NAMED = 8 };
+
+#define DATA_MARK "{\"data\": \"goes here\"}"
+
+static const uint8_t page[] = {
+#include "tools/ncbuild/embed/report.html.inc"
+};
+
+typedef struct {
+    size_t index;
+    uint64_t share; /* of the file: 0 where an earlier entry has the same blob */
+    NcStr summary, picture;
+} Row;
+
+typedef struct {
+    size_t count;
+    uint64_t size, share;
+} Total;
+
+typedef struct {
+    const NcPack *pack;
+    Row *rows; /* largest first */
+    size_t row_count;
+    Total kinds[NC_ASSET_KIND_COUNT]; /* kinds of a later version count as NC_ASSET_NONE */
+    uint64_t overhead;                /* the header, the table and padding */
+} Report;
+
+static int compare_largest_first(const void *left, const void *right) {
+    const Row *a = left;
+    const Row *b = right;
+    return a->share != b->share ? NC_COMPARE(b->share, a->share) : NC_COMPARE(a->index, b->index);
+}
+
+static Report measure(const NcPack *pack, NcArena *arena) {
+    Report report = {.pack = pack, .rows = NC_NEW_ARRAY(arena, Row, pack->entry_count), .overhead = pack->file.size};
+    NcIntMap seen = {0};
+    for (size_t i = 0; i < pack->entry_count; i++) {
+        NcPackEntry entry = nc_pack_entry(pack, i);
+        if (entry.flags & NC_ENTRY_TOMBSTONE)
+            continue;
+        uint64_t share = nc_int_map_get(&seen, entry.blob.hash.low) == NC_NOT_FOUND ? entry.blob.stored.size : 0;
+        nc_int_map_put(&seen, entry.blob.hash.low, i);
+        report.rows[report.row_count++] = (Row){.index = i, .share = share};
+        Total *total = &report.kinds[entry.kind < NC_ASSET_KIND_COUNT ? entry.kind : NC_ASSET_NONE];
+        *total = (Total){total->count + 1, total->size + entry.blob.size, total->share + share};
+        report.overhead -= NC_MIN(share, report.overhead);
+    }
+    nc_int_map_free(&seen);
+    nc_sort(report.rows, report.row_count, sizeof *report.rows, compare_largest_first);
+    return report;
+}
+
+/* ---- As text ---- */
+
+static double percent(const Report *report, uint64_t bytes) {
+    return 100 * (double)bytes / (double)report->pack->file.size;
+}
+
+static void print_kinds(NcBuffer *out, const Report *report, NcArena *arena) {
+    Row order[NC_ASSET_KIND_COUNT];
+    for (size_t kind = 0; kind < NC_ASSET_KIND_COUNT; kind++)
+        order[kind] = (Row){.index = kind, .share = report->kinds[kind].share};
+    nc_sort(order, NC_ASSET_KIND_COUNT, sizeof *order, compare_largest_first);
+    nc_buffer_format(out, "\n%-9s %8s %11s %7s %11s\n", "Kind", "Entries", "Stored", "Share", "Decoded");
+    for (size_t i = 0; i < NC_ASSET_KIND_COUNT; i++) {
+        Total total = report->kinds[order[i].index];
+        if (total.count)
+            nc_buffer_format(out, "%-9s %8zu %11s %6.1f%% %11s\n", nc_asset_kind_name((NcAssetKind)order[i].index), total.count,
+                             nc_command_size(arena, total.share), percent(report, total.share), nc_command_size(arena, total.size));
+    }
+    nc_buffer_format(out, "%-18s %11s %6.1f%%\n", "table and padding", nc_command_size(arena, report->overhead),
+                     percent(report, report->overhead));
+}
+
+static void print_text(NcCli *cli, const Report *report) {
+    const NcPack *pack = report->pack;
+    NcBuffer text = {0};
+    nc_escape_terminal(&text, pack->path);
+    nc_buffer_format(&text, ": %s in ", nc_command_size(&cli->arena, pack->file.size));
+    nc_command_put_count(&text, report->row_count, "entry\n", "entries\n");
+    print_kinds(&text, report, &cli->arena);
+    nc_buffer_put_text(&text, report->row_count ? "\nLargest\n" : "");
+    for (size_t i = 0; i < NC_MIN(report->row_count, (size_t)LARGEST_SHOWN); i++) {
+        const Row *row = &report->rows[i];
+        NcStr summary = nc_entry_summary(pack, row->index, &cli->arena, &cli->diag);
+        nc_buffer_format(&text, "%10s %6.1f%%  ", nc_command_size(&cli->arena, row->share), percent(report, row->share));
+        nc_escape_terminal(&text, nc_entry_shown_name(pack, row->index));
+        nc_buffer_format(&text, " (%s%s%s)\n", nc_asset_kind_name(nc_pack_entry(pack, row->index).kind),
+                         summary.size ? ", " : "", summary.data);
+    }
+    nc_command_say(cli, &text);
+}
+
+/* ---- As JSON, which is also the page's data ---- */
+
+static void write_row(NcJsonWriter *json, const NcPack *pack, const Row *row, NcEntryUsers users) {
+    NcPackEntry entry = nc_pack_entry(pack, row->index);
+    size_t first_user = users.first[row->index];
+    size_t user_count = users.first[row->index + 1] - first_user;
+    nc_json_begin_object(json, NULL);
+    nc_json_write_str(json, "name", nc_entry_shown_name(pack, row->index));
+    nc_json_write_text(json, "kind", nc_asset_kind_name(entry.kind));
+    nc_json_write_int(json, "size", (int64_t)entry.blob.size);
+    nc_json_write_int(json, "stored_size", (int64_t)row->share);
+    nc_json_write_int(json, "user_count", (int64_t)user_count);
+    nc_json_begin_array(json, "users");
+    for (size_t i = 0; i < NC_MIN(user_count, (size_t)USERS_NAMED); i++)
+        nc_json_write_str(json, NULL, nc_entry_shown_name(pack, users.users[first_user + i]));
+    nc_json_end_array(json);
+    if (row->summary.size)
+        nc_json_write_str(json, "summary", row->summary);
+    if (row->picture.size)
+        nc_json_write_str(json, "picture", row->picture);
+    nc_json_end_object(json);
+}
+
+static void write_json(NcBuffer *out, const Report *report, NcArena *arena) {
+    const NcPack *pack = report->pack;
+    NcJsonWriter json = {.out = out};
+    nc_json_begin_object(&json, NULL);
+    nc_json_write_str(&json, "pack", nc_path_name(pack->path));
+    nc_json_write_int(&json, "size", (int64_t)pack->file.size);
+    nc_json_write_int(&json, "overhead", (int64_t)report->overhead);
+    nc_json_begin_object(&json, "kinds");
+    for (NcAssetKind kind = NC_ASSET_NONE; kind < NC_ASSET_KIND_COUNT; kind++) {
+        if (!report->kinds[kind].count)
+            continue;
+        nc_json_begin_object(&json, nc_asset_kind_name(kind));
+        nc_json_write_int(&json, "entries", (int64_t)report->kinds[kind].count);
+        nc_json_write_int(&json, "size", (int64_t)report->kinds[kind].size);
+        nc_json_write_int(&json, "stored_size", (int64_t)report->kinds[kind].share);
+        nc_json_end_object(&json);
+    }
+    nc_json_end_object(&json);
+    NcEntryUsers users = nc_entry_users(pack, arena);
+    nc_json_begin_array(&json, "entries");
+    for (size_t i = 0; i < report->row_count; i++)
+        write_row(&json, pack, &report->rows[i], users);
+    nc_json_end_array(&json);
+    nc_json_end_object(&json);
+}
+
+/* ---- As a page ---- */
+
+typedef struct {
+    NcArena arena;
+    NcDiag diag;
+} Desk;
+
+typedef struct {
+    const Report *report;
+    Desk *desks; /* one for each thread */
+} Illustration;
+
+static NcStr make_picture(const NcPack *pack, size_t index, Desk *desk) {
+    NcPackEntry entry = nc_pack_entry(pack, index);
+    NcArena scratch = {0};
+    NcBuffer png = {0};
+    NcBuffer address = {0};
+    NcBytes blob;
+    if (nc_pack_load(pack, index, &scratch, &blob, &desk->diag) &&
+        (nc_thumbnail_write(&png, entry.kind, blob, PICTURE_SIDE * (entry.kind == NC_ASSET_SKYBOX ? 3 : 1), entry.name, &desk->diag) ||
+         nc_portrait_write(&png, pack, (NcAssetName){entry.name, entry.kind}, blob, PICTURE_SIDE, &desk->diag))) {
+        nc_buffer_put_text(&address, "data:image/png;base64,");
+        nc_escape_base64(&address, nc_buffer_bytes(&png));
+    }
+    nc_buffer_free(&png);
+    nc_arena_free(&scratch);
+    return nc_buffer_finish(&address, &desk->arena);
+}
+
+static void illustrate_row(void *context, size_t index, unsigned thread) {
+    const Illustration *illustration = context;
+    const NcPack *pack = illustration->report->pack;
+    Row *row = &illustration->report->rows[index];
+    Desk *desk = &illustration->desks[thread];
+    if (index < MOST_PICTURES)
+        row->picture = make_picture(pack, row->index, desk);
+    row->summary = nc_entry_summary(pack, row->index, &desk->arena, &desk->diag);
+}
+
+static void illustrate(NcCli *cli, const Report *report) {
+    unsigned thread_count = nc_jobs_thread_count();
+    Illustration illustration = {report, NC_NEW_ARRAY(&cli->arena, Desk, thread_count)};
+    nc_jobs_run(report->row_count, illustrate_row, &illustration);
+    for (Desk *desk = illustration.desks; desk < illustration.desks + thread_count; desk++) {
+        nc_arena_adopt(&cli->arena, &desk->arena);
+        nc_diag_append(&cli->diag, &desk->diag);
+        nc_diag_free(&desk->diag);
+    }
+}
+
+/* The data lies in a script element, which only a `<` could end. */
+static bool write_page(NcCli *cli, const Report *report, NcStr path) {
+    illustrate(cli, report);
+    if (nc_cli_failed(cli))
+        return false;
+    NcStr template = {(const char *)page, sizeof page};
+    size_t mark = nc_str_find(template, NC_STR(DATA_MARK));
+    NcBuffer data = {0};
+    NcBuffer html = {0};
+    write_json(&data, report, &cli->arena);
+    nc_buffer_put_str(&html, nc_str_slice(template, 0, mark));
+    for (NcStr rest = nc_buffer_str(&data); rest.size;) {
+        nc_buffer_put_str(&html, nc_str_cut(&rest, '<'));
+        nc_buffer_put_text(&html, rest.size ? "\\u003c" : "");
+    }
+    nc_buffer_put_str(&html, nc_str_from(template, mark + strlen(DATA_MARK)));
+    bool ok = nc_os_write_file(path, nc_buffer_bytes(&html), &cli->diag);
+    nc_buffer_free(&html);
+    nc_buffer_free(&data);
+    return ok;
+}
+
+static int run_report(NcCli *cli) {
+    NcPack pack;
+    if (!nc_entry_open_pack(&pack, nc_str(cli->arguments.items[0]), &cli->diag))
+        return NC_EXIT_INPUT;
+    Report report = measure(&pack, &cli->arena);
+    if (nc_cli_has(cli, "json"))
+        write_json(&cli->out, &report, &cli->arena);
+    else
+        print_text(cli, &report);
+    bool ok = !nc_cli_has(cli, "html") || write_page(cli, &report, nc_str(nc_cli_value(cli, "html")));
+    nc_pack_close(&pack);
+    return ok ? NC_EXIT_OK : NC_EXIT_INPUT;
+}
+
+const NcCommand nc_report_command = {
+    .name = "report",
+    .arguments = "PACK",
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .summary = "Show where the bytes of a pack go",
+    .details = "Entries with equal content are stored once, and the bytes are counted for the first of them.",
+    .example = "ncbuild report build/game.ncpak --html report.html",
+    .options =
+        (const NcOption[]){
+            {.name = "html", .value = "FILE", .help = "Also write one self-contained page, with a treemap and thumbnails"},
+            NC_OPTION_JSON,
+            {0},
+        },
+    .run = run_report,
+};
