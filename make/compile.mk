@@ -38,7 +38,8 @@ FLAGS_STAMP := $(call stamp,flags,$(COMPILE) $(LDFLAGS))
 FILES_STAMP := $(call stamp,files,$(call sources,formats sandbox tools runtime))
 
 SHADERS := $(call find,runtime/render/shaders,-not -name '*.glsl')
-EMBEDDED := $(patsubst %,$(GEN)/%.inc,$(call find,formats sandbox tools runtime,-path '*/embed/*'))
+EMBEDDED := $(patsubst %,$(GEN)/%.inc,$(call find,formats sandbox tools runtime,-path '*/embed/*') LICENSE) \
+	$(GEN)/cglm-copyright.inc
 COMPONENTS_HEADER := $(GEN)/include/nckit/components.h
 SHADER_WORDS := $(SHADERS:runtime/render/%=$(GEN)/%.inc)
 GENERATED := $(EMBEDDED) $(COMPONENTS_HEADER) $(SHADER_WORDS)
@@ -51,8 +52,14 @@ $(call objects,runtime/render): | $(SHADER_WORDS)
 $(GEN)/shaders/%.inc: runtime/render/shaders/% $(wildcard runtime/render/shaders/*.glsl)
 	$(call say,GLSL,$<) glslangValidator --quiet --target-env vulkan1.2 -x -o $@ $<
 
+AS_BYTES := od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
 $(GEN)/%.inc: %
-	$(call say,EMBED,$<) od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+	$(call say,EMBED,$<) <$< $(AS_BYTES) >$@
+
+# cglm is compiled in, so `ncbuild bundle` must carry its licence.
+$(GEN)/cglm-copyright.inc:
+	$(call say,EMBED,cglm-copyright) { cat /usr/share/doc/libcglm-dev/copyright 2>/dev/null || \
+		echo 'cglm, by Recep Aslantas, is under the MIT licence.'; } | $(AS_BYTES) >$@
 
 $(GEN)/generate: $(call objects,tools/gen) $(SCHEMA_OBJECTS)
 	$(call say,LINK,$@) $(LINK) $(FORMAT_LIBS)
@@ -72,8 +79,10 @@ $(OUT)/bin/ncbuild: $(call objects,tools/ncbuild) $(OUT)/libtools.a
 $(OUT)/bin/scenec: $(call objects,tools/scenec) $(OUT)/libtools.a
 $(OUT)/bin/prefabdiff: $(call objects,tools/prefabdiff) $(OUT)/libtools.a
 $(OUT)/bin/ncplay: $(call objects,runtime/player) $(OUT)/libnckit.a
+# In a bundle, the player's libraries lie in lib/ beside it. Unlike RUNPATH, RPATH also finds what those need.
+BUNDLE_PATH := -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib'
 $(addprefix $(OUT)/bin/,$(PROGRAMS)):
-	$(call say,LINK,$@) $(LINK) $(if $(filter %/ncplay,$@),$(RUNTIME_LIBS),$(TOOL_LIBS))
+	$(call say,LINK,$@) $(LINK) $(if $(filter %/ncplay,$@),$(BUNDLE_PATH) $(RUNTIME_LIBS),$(TOOL_LIBS))
 
 # build/bin/ holds the programs of the configuration that was built last.
 .PHONY: always
