@@ -22,15 +22,16 @@ static void write_tone(Stage *stage, const char *name, uint32_t channel_count, f
     NcSoundHeader header = {
         .encoding = NC_SOUND_PCM16, .channel_count = channel_count, .rate = RATE, .frame_count = RATE / 2};
     nc_sound_write(&blob, header, (NcBytes){(const uint8_t *)samples, count * sizeof *samples});
-    stage_overwrite(stage_path(stage, name), nc_buffer_bytes(&blob));
+    assert_true(nc_os_write_file(nc_str(stage_path(stage, name)), nc_buffer_bytes(&blob), NULL));
     nc_buffer_free(&blob);
 }
 
 static void begin(Stage *stage, NcAudioOutput output, const char *entities) {
     write_tone(stage, "tone.wav", 1, 600);
     write_tone(stage, "right.wav", 2, 1200);
-    stage_overwrite(stage_path(stage, "long.ogg"),
-                    cook_bytes(&stage->arena, NC_ASSET_SOUND, read_test_data(&stage->arena, "sounds/long.ogg"), NULL));
+    assert_true(nc_os_write_file(
+        nc_str(stage_path(stage, "long.ogg")),
+        cook_bytes(&stage->arena, NC_ASSET_SOUND, read_test_data(&stage->arena, "sounds/long.ogg"), NULL), NULL));
     stage_scene(stage, "clips.scene.json",
                 SOURCE("") "'b': {'components': {'AudioSource': {'clip': 'right.wav'}}},"
                            "'c': {'components': {'AudioSource': {'clip': 'long.ogg'}}}");

@@ -12,7 +12,7 @@ static NcDraw *draw;
 static NcUi *ui;
 
 static void begin(Stage *stage, const char *entities) {
-    stage_overwrite(stage_path(stage, "a.ttf"), cook_ascii_font(&stage->arena));
+    assert_true(nc_os_write_file(nc_str(stage_path(stage, "a.ttf")), cook_ascii_font(&stage->arena), NULL));
     stage_scene(stage, "font.scene.json", "'a': {'components': {'UIRect': {}, 'UIText': {'font': 'a.ttf'}}}");
     stage_scene(stage, "main.scene.json", entities);
     stage_play(stage);
