@@ -270,6 +270,17 @@ def test_levels_of_detail_halve_and_their_error_grows(project, lods):
         assert 0.45 < coarser["triangles"] / finer["triangles"] < 0.55 and finer["error"] < coarser["error"] < 0.3
 
 
+def test_the_error_of_a_thin_coin_covers_its_shrinking_outline(project):
+    angles = np.arange(128) * 2 * np.pi / 128
+    rim = [[np.cos(angle), height, np.sin(angle)] for height in (0, 0.001) for angle in angles]
+    sides = [[i, i + 128, (i + 1) % 128 + 128, (i + 1) % 128] for i in range(128)]
+    levels = cook(project, "coin.obj", obj_text(rim, [range(128), range(255, 127, -1), *sides])).info["levels"]
+    assert len(levels) > 2
+    for level in levels[1:]:
+        corners = level["triangles"] / 2 + 2
+        assert level["error"] > 1 - np.cos(np.pi / corners), "not even a regular outline with them all is this close"
+
+
 def test_a_faceted_mesh_has_levels_too(project):
     positions, _, _, faces = torus(33, 17)
     corners = positions[faces].round(6)

@@ -74,7 +74,7 @@ TEST(mtl_statements_become_a_material) {
     Cooked cooked;
     cook(&cooked, NC_ASSET_MODEL, NC_PROFILE_DEV, "m.obj", mirrored_squares,
          "newmtl unused\nKd 0 0 1\nnewmtl a\n\tKd 1 0,5 0\nKe 2\nNs 250\nd 0.25\nTr 0\nPm 1\n"
-         "map_Ke -s 2 4 -o 0.5 0 -clamp on glow.png\n");
+         "map_ao -s 2 4 -o 0.5 0 -clamp on shade.png\n");
     assert_int_equal(cooked.model.material_count, 1);
     NcMaterial material = nc_material_load(cooked.model.materials, cooked.model.names);
     const NcMaterialRecord *record = &material.record;
@@ -82,11 +82,11 @@ TEST(mtl_statements_become_a_material) {
     assert_near(record->emissive, (NcVec3){2, 2, 2}, 0);
     assert_true(record->roughness == 0.5f && record->metallic == 1 && record->alpha_mode == NC_ALPHA_BLEND);
 
-    const NcMaterialTexture *glow = &record->textures[NC_SLOT_EMISSIVE];
-    assert_str(material.textures[NC_SLOT_EMISSIVE], "m.obj#missing");
-    assert_int_equal(glow->sampler.wrap_v, NC_WRAP_CLAMP);
-    assert_near((NcVec3){glow->transform[0], glow->transform[1], glow->transform[2]}, (NcVec3){2, 0, 0.5f}, 0);
-    assert_near((NcVec3){glow->transform[3], glow->transform[4], glow->transform[5]}, (NcVec3){0, 4, -3}, 0);
+    const NcMaterialTexture *shade = &record->textures[NC_SLOT_OCCLUSION];
+    assert_str(material.textures[NC_SLOT_OCCLUSION], "m.obj#missing#linear");
+    assert_int_equal(shade->sampler.wrap_v, NC_WRAP_CLAMP);
+    assert_near((NcVec3){shade->transform[0], shade->transform[1], shade->transform[2]}, (NcVec3){2, 0, 0.5f}, 0);
+    assert_near((NcVec3){shade->transform[3], shade->transform[4], shade->transform[5]}, (NcVec3){0, 4, -3}, 0);
     nc_import_free(&cooked.import);
 }
 
@@ -126,7 +126,7 @@ TEST(a_level_strays_about_as_far_as_its_error_says) {
                     sum, nc_model_vertex(&cooked.model, mesh, nc_model_index(&cooked.model, mesh, i + k)).position);
             worst = fmaxf(worst, 0.5f - nc_vec3_length(sum) / 3);
         }
-        assert_in_range((unsigned)(100 * worst / mesh->level_errors[level]), 25, 200);
+        assert_in_range((unsigned)(100 * worst / mesh->level_errors[level]), 50, 110);
     }
     nc_import_free(&cooked.import);
 }

@@ -26,6 +26,10 @@ static NcMat4 to_matrix(const struct aiMatrix4x4 *m) {
     return (NcMat4){{m->a1, m->b1, m->c1, 0, m->a2, m->b2, m->c2, 0, m->a3, m->b3, m->c3, 0, m->a4, m->b4, m->c4, 1}};
 }
 
+static bool has_extension(const NcRawModel *model, const char *extension) {
+    return nc_str_ends_with_folded(model->import->request.path, nc_str(extension));
+}
+
 /* ---- Units and axes ---- */
 
 static double metadata_number(const struct aiMetadata *metadata, const char *key, double fallback) {
@@ -120,6 +124,8 @@ static Visit visit_root(Converter *converter) {
         read_fbx_space(model, converter->scene->mMetaData);
     else if (nc_tree_split_space(&matrix, &model->unit, &model->axes))
         matrix = NC_MAT4_IDENTITY;
+    if (has_extension(model, ".blend") || has_extension(model, ".3mf") || has_extension(model, ".amf"))
+        model->axes = NC_AXES_Z_UP; /* always, and Assimp leaves them so */
     if (visit.node->mNumMeshes)
         add_node(converter, &visit, &matrix);
     else
@@ -219,9 +225,16 @@ static bool attach_mesh(Converter *converter, uint32_t node) {
 static bool convert(Converter *converter) {
     const struct aiScene *scene = converter->scene;
     converter->parts = NC_NEW_ARRAY(converter->arena, NcRawPart, scene->mNumMeshes);
-    for (size_t i = 0; i < scene->mNumMeshes; i++)
-        if (scene->mMeshes[i] && !nc_assimp_read_part(converter->model, scene->mMeshes[i], &converter->parts[i]))
+    for (size_t i = 0; i < scene->mNumMeshes; i++) {
+        NcRawPart *part = &converter->parts[i];
+        if (scene->mMeshes[i] && !nc_assimp_read_part(converter->model, scene->mMeshes[i], part))
             return false;
+        if (has_extension(converter->model, ".stl")) {
+            /* Its normals are one to a face, and often wrong. */
+            part->attributes[NC_VERTEX_NORMAL] = NULL;
+            part->smoothing = NC_SMOOTH_NEVER;
+        }
+    }
     if (scene->mRootNode)
         add_nodes(converter);
     for (uint32_t node = 0; node < converter->sources.count; node++)

@@ -3,15 +3,18 @@
    at that point whose normal suits the new triangle best. */
 #include "import/model/optimize.h"
 
+#include "import/model/distance.h"
 #include "import/model/part.h"
 #include "import/model/shading.h"
 
 #include <meshoptimizer.h>
 
-enum { MIN_TRIANGLES = 32, MAX_NORMALS_SEARCHED = 32 };
+enum { MIN_TRIANGLES = 32, MAX_NORMALS_SEARCHED = 32, MAX_SAMPLES = 32768 };
 
-/* No level strays further than this share of the mesh's size from the one before it. */
+/* Shares of the mesh's size: how far the simplifier may go in one step, by its own estimate, and how far a level may turn
+   out to be from the finest. */
 #define MAX_STEP_ERROR 0.05f
+#define MAX_ERROR 0.2f
 
 /* Points are vertices that may differ in normal and tangent, and in nothing else. */
 typedef struct {
@@ -71,6 +74,27 @@ static float attribute_error(const Points *points, const uint32_t *indices, size
     return (float)(share * total * 3 / (double)index_count);
 }
 
+/* The simplifier's own estimate is blind to an outline that shrinks within its plane, as a coin's or a leaf's does. So the
+   distance is measured both ways: from the finest level's points, for what was lost, and from the middles of this level's
+   edges, for what was covered over. A dense mesh is sampled. */
+static float measure_error(const Points *points, NcTriangleTree *finest, const uint32_t *indices, size_t index_count,
+                           float at_least) {
+    const NcVec3 *positions = points->positions;
+    float error = at_least;
+    size_t stride = 3 * (1 + index_count / MAX_SAMPLES);
+    for (size_t i = 0; i < index_count; i += stride) {
+        for (size_t k = 0; k < 3; k++) {
+            NcVec3 sum = nc_vec3_add(positions[indices[i + k]], positions[indices[i + (k + 1) % 3]]);
+            error = nc_triangle_tree_distance(finest, nc_vec3_scale(sum, 0.5f), error);
+        }
+    }
+    NcTriangleTree level = nc_triangle_tree_build(positions, points->count, indices, index_count);
+    for (size_t i = 0; i < points->count; i += 1 + points->count / MAX_SAMPLES)
+        error = nc_triangle_tree_distance(&level, positions[i], error);
+    nc_triangle_tree_free(&level);
+    return error;
+}
+
 static NcCookedLevel make_level(const Points *points, const uint32_t *indices, size_t index_count, float error) {
     NcCookedLevel level = {nc_alloc(index_count, sizeof(uint32_t)), (uint32_t)index_count, error};
     for (size_t i = 0; i < index_count; i += 3) {
@@ -92,7 +116,8 @@ void nc_cooked_part_add_levels(NcCookedPart *part, const NcVertexLayout *layout,
     Points points = find_points(part, layout, indices);
     const float *positions = (const void *)points.positions;
     float part_size = meshopt_simplifyScale(positions, points.count, sizeof(NcVec3));
-    float mesh_size = nc_vec3_length(nc_vec3_sub(layout->bounds.max, layout->bounds.min)), shape_error = 0;
+    float mesh_size = nc_vec3_length(nc_vec3_sub(layout->bounds.max, layout->bounds.min));
+    NcTriangleTree finest = nc_triangle_tree_build(points.positions, points.count, indices, index_count);
 
     while (part->level_count < level_count && index_count >= (size_t)MIN_TRIANGLES * 2 * 3 && part_size > 0) {
         float step_error = 0;
@@ -102,11 +127,14 @@ void nc_cooked_part_add_levels(NcCookedPart *part, const NcVertexLayout *layout,
         if (simplified == 0 || simplified > index_count / 4 * 3)
             break;
         index_count = simplified;
-        shape_error += step_error * part_size;
-        float error = fmaxf(shape_error, attribute_error(&points, indices, index_count));
+        float error = fmaxf(step_error * part_size, attribute_error(&points, indices, index_count));
         error = fmaxf(error, part->levels[part->level_count - 1].error);
+        error = measure_error(&points, &finest, indices, index_count, error);
+        if (!(error <= MAX_ERROR * mesh_size))
+            break;
         part->levels[part->level_count++] = make_level(&points, indices, index_count, error);
     }
+    nc_triangle_tree_free(&finest);
     free(points.positions);
     free(points.first_vertex);
     free(points.next_vertex);

@@ -279,6 +279,8 @@ static NcMaterialRecord cook_material(Cooker *cooker, NcRawMaterial raw, NcBuffe
     NcMaterial material = {.record = raw.record};
     for (NcTextureSlot slot = 0; slot < NC_SLOT_COUNT; slot++)
         material.textures[slot] = cook_slot(cooker, &raw, slot);
+    if (nc_str_ends_with(material.textures[NC_SLOT_EMISSIVE], NC_STR("#missing")))
+        material.record.emissive = (NcVec3){0}; /* a map is mostly black, where its placeholder would glow all over */
     return nc_material_store(&material, names);
 }
 

@@ -40,7 +40,7 @@ static NcMat4 axes_for(uint32_t up, const NcMat4 *from_file) {
     switch (up) {
     case NC_UP_X: return (NcMat4){{0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
     case NC_UP_Y: return NC_MAT4_IDENTITY;
-    case NC_UP_Z: return (NcMat4){{1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1}};
+    case NC_UP_Z: return NC_AXES_Z_UP;
     default: return *from_file;
     }
 }

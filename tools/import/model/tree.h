@@ -3,6 +3,8 @@
 
 #include "import/model/raw.h"
 
+#define NC_AXES_Z_UP ((NcMat4){{1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1}})
+
 /* Applies the file's unit and axes and the import's `scale` and `up`, to meshes and nodes alike, so that a mesh used
    without its node is in metres and upright too. */
 void nc_tree_convert_space(NcRawModel *model);

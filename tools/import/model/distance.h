@@ -1,0 +1,23 @@
+/* How far points lie from a triangle mesh. */
+#pragma once
+
+#include "base/math.h"
+
+/* A complete binary tree of boxes over the triangles in Morton order. It borrows the positions. */
+typedef struct {
+    const NcVec3 *positions;
+    uint32_t *indices;
+    size_t index_count;
+    NcBounds *boxes; /* node N has the children 2N and 2N + 1; the root is 1 */
+    size_t first_leaf, last_hit;
+} NcTriangleTree;
+
+/* Needs at least one triangle. */
+NcTriangleTree nc_triangle_tree_build(const NcVec3 *positions, size_t position_count, const uint32_t *indices,
+                                      size_t index_count);
+
+/* The distance from `point` to the mesh, or `at_least` where that is more. A running maximum makes most calls end at the
+   first triangle that they try, above all for points that are near the one before. */
+float nc_triangle_tree_distance(NcTriangleTree *tree, NcVec3 point, float at_least);
+
+void nc_triangle_tree_free(NcTriangleTree *tree);
