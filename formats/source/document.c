@@ -72,8 +72,8 @@ NcJsonType nc_document_type(const NcDocument *document, NcSpan value) {
 
 const char *nc_json_type_name(NcJsonType type) {
     static const char *const names[] = {
-        [NC_JSON_NONE] = "nothing",    [NC_JSON_NULL] = "null",       [NC_JSON_BOOL] = "a boolean",
-        [NC_JSON_NUMBER] = "a number", [NC_JSON_STRING] = "a string", [NC_JSON_ARRAY] = "an array",
+        [NC_JSON_NONE] = "nothing",     [NC_JSON_NULL] = "null",       [NC_JSON_BOOL] = "a boolean",
+        [NC_JSON_NUMBER] = "a number",  [NC_JSON_STRING] = "a string", [NC_JSON_ARRAY] = "an array",
         [NC_JSON_OBJECT] = "an object",
     };
     return names[type];

@@ -221,7 +221,8 @@ static void report_early_end(Report *report) {
     NcStr text = report->document->text;
     if (report->fault.opener == NC_NOT_FOUND) {
         report->fault.offset = 0;
-        say(report, 0, NULL, report->document->has_comments ? "the file is empty but for comments" : "the file is empty");
+        say(report, 0, NULL,
+            report->document->has_comments ? "the file is empty but for comments" : "the file is empty");
         return;
     }
     while (nc_token_is_space(text.data[report->fault.offset - 1]))

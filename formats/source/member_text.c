@@ -149,3 +149,63 @@ void nc_text_put_moved(NcBuffer *out, NcStr text, NcTextLayout from, NcTextLayou
     }
     nc_buffer_put_str(out, text);
 }
+
+void nc_pieces_put(NcPieceWriter *writer, NcStr text) {
+    if (text.size == 0)
+        return;
+    if (writer->pieces->count > 0) {
+        NcStr *last = &NC_ARRAY_LAST(writer->pieces), source = writer->source;
+        size_t end = (uintptr_t)last->data + last->size - (uintptr_t)source.data;
+        if (end >= last->size && end < source.size &&
+            (text.data == source.data + end || (text.size == 1 && text.data[0] == source.data[end]))) {
+            last->size += text.size;
+            return;
+        }
+    }
+    NC_ARRAY_PUSH(writer->pieces, text);
+}
+
+void nc_pieces_put_line_rest(NcPieceWriter *writer, NcStr trivia) {
+    nc_pieces_put(writer, trivia);
+    writer->needs_line_end = nc_trivia_ends_in_line_comment(trivia);
+}
+
+void nc_pieces_put_lead(NcPieceWriter *writer, NcStr trivia) {
+    if (writer->needs_line_end && !nc_trivia_starts_line(trivia))
+        nc_pieces_put(writer, writer->line_end);
+    writer->needs_line_end = false;
+    nc_pieces_put(writer, trivia);
+}
+
+static size_t total_size(const NcStrArray *pieces) {
+    size_t size = 0;
+    for (size_t i = 0; i < pieces->count; i++)
+        size += pieces->items[i].size;
+    return size;
+}
+
+static void copy_pieces(char *to, const NcStrArray *pieces) {
+    for (size_t i = 0; i < pieces->count; i++) {
+        nc_copy(to, pieces->items[i].data, pieces->items[i].size);
+        to += pieces->items[i].size;
+    }
+}
+
+void nc_pieces_encode(NcBuffer *out, const NcStrArray *pieces, NcEncoding encoding) {
+    NcBuffer plain = {0}, *text = encoding == NC_ENCODING_UTF8 ? out : &plain;
+    size_t size = total_size(pieces);
+    copy_pieces(nc_buffer_reserve(text, size), pieces);
+    text->size += size;
+    if (text != out)
+        nc_text_encode(out, nc_buffer_str(text), encoding);
+    nc_buffer_free(&plain);
+}
+
+NcStr nc_pieces_finish(NcStrArray *pieces, NcArena *arena) {
+    size_t size = total_size(pieces);
+    char *text = nc_arena_alloc_raw(arena, size + 1, 1);
+    copy_pieces(text, pieces);
+    text[size] = '\0';
+    NC_ARRAY_FREE(pieces);
+    return (NcStr){text, size};
+}

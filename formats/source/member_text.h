@@ -56,3 +56,23 @@ NcTextLayout nc_text_layout_of(NcStr text);
 
 /* Appends `text`, written in the layout `from`, in the layout `to`. */
 void nc_text_put_moved(NcBuffer *out, NcStr text, NcTextLayout from, NcTextLayout to);
+
+/* Joins members again, as a list of views that copies no text. */
+typedef struct {
+    NcStr source; /* the text that most pieces come from: those that follow one another in it become one */
+    NcStr line_end;
+    NcStrArray *pieces;
+    bool needs_line_end; /* nothing more may follow on this line */
+} NcPieceWriter;
+
+void nc_pieces_put(NcPieceWriter *writer, NcStr text);
+
+/* A tail or an opening, which may end in a line comment; a lead or a closing, which then starts a new line. */
+void nc_pieces_put_line_rest(NcPieceWriter *writer, NcStr trivia);
+void nc_pieces_put_lead(NcPieceWriter *writer, NcStr trivia);
+
+/* Appends the pieces as a file in `encoding`. */
+void nc_pieces_encode(NcBuffer *out, const NcStrArray *pieces, NcEncoding encoding);
+
+/* Joins the pieces in `arena`, and frees the array. */
+NcStr nc_pieces_finish(NcStrArray *pieces, NcArena *arena);

@@ -113,8 +113,8 @@ static NcStr first_lead(NcSplice *container, NcStr json) {
     NcTextLayout layout = nc_splice_layout(container);
     bool is_open = nc_trivia_starts_line(members->closing);
     bool was_inline = members->original_count > 0 && !is_open;
-    bool opens = has_own_line(container) && !was_inline &&
-                 (nc_splice_type(container) == NC_JSON_OBJECT || is_container(json));
+    bool opens =
+        has_own_line(container) && !was_inline && (nc_splice_type(container) == NC_JSON_OBJECT || is_container(json));
     if (!is_open && !opens)
         return members->closing;
     if (!is_open)
@@ -203,7 +203,8 @@ NcSplice *nc_splice_insert_copy(NcSplice *container, NcSplice *before, NcStr key
 
     NcStr comments = nc_str_from(source->text.lead, nc_trivia_space(source->text.lead).size);
     if (comments.size)
-        member->text.lead = concatenate(member->editor, member->text.lead, move_text(comments, source, member), NC_STR(""));
+        member->text.lead =
+            concatenate(member->editor, member->text.lead, move_text(comments, source, member), NC_STR(""));
     if (nc_trivia_has_comment(source->text.before_comma))
         member->text.before_comma = move_text(source->text.before_comma, source, member);
     if (nc_trivia_has_comment(source->text.tail))

@@ -84,11 +84,12 @@ TEST(nesting_stops_at_its_limit) {
     nc_buffer_free(&text);
 }
 
-static const char sample[] = "// top\r\n{\"version\": 1, \"entities\": { /* \" */\r\n"
-                             "  \"a\\u00e9\\ud83d\\ude00\": {\"n\": [1e999, -0.5, true, null,],}, // }\r\n"
-                             "  \"b\": {\"url\": \"a//b\", \"URL\": 2,\r\n"
-                             "    \"long\": 1.0000000000000000000000000000000000000000000000000000000000000000000001}\r\n"
-                             "}, \"last\": \"x\"}";
+static const char sample[] =
+    "// top\r\n{\"version\": 1, \"entities\": { /* \" */\r\n"
+    "  \"a\\u00e9\\ud83d\\ude00\": {\"n\": [1e999, -0.5, true, null,],}, // }\r\n"
+    "  \"b\": {\"url\": \"a//b\", \"URL\": 2,\r\n"
+    "    \"long\": 1.0000000000000000000000000000000000000000000000000000000000000000000001}\r\n"
+    "}, \"last\": \"x\"}";
 
 TEST(every_truncation_is_refused) {
     for (size_t size = 0; size < sizeof sample - 1; size++)

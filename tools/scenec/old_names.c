@@ -63,7 +63,8 @@ void nc_old_names_rewrite(NcWorkspace *workspace, NcStr name, const NcDocument *
     NcDiag ignored = {0};
     NcResolverOptions options = {.importers = workspace->importers};
     NcResolver *resolver = nc_resolver_open(&workspace->project, options, &ignored);
-    Rewrite rewrite = {&workspace->project.schema, nc_resolver_resolve_document(resolver, name, document), editor, NULL};
+    Rewrite rewrite = {&workspace->project.schema, nc_resolver_resolve_document(resolver, name, document), editor,
+                       NULL};
     NcArena scratch = {0};
     for (size_t i = 0; i < document->entity_count; i++) {
         NcStr id = document->entities[i].name;

@@ -1,0 +1,61 @@
+/* What changed in one file or scene, by entity and field, ready to be shown. A zeroed NcChanges is empty. */
+#pragma once
+
+#include "base/json_writer.h"
+#include "prefabdiff/role.h"
+
+/* The two versions that are compared, as indices. */
+enum { NC_BEFORE, NC_AFTER, NC_VERSION_COUNT };
+
+typedef enum { NC_CHANGE_ADDED, NC_CHANGE_REMOVED, NC_CHANGE_EDITED } NcChangeKind;
+
+typedef struct {
+    NcStr path;          /* parent, Enemy.hp, Enemy.path[2], overrides["turret"].Light */
+    NcStr before, after; /* JSON on one line; empty where there is no value */
+    bool before_is_default, after_is_default;
+    NcStr note; /* in place of values, for what they would not show */
+} NcFieldChange;
+
+typedef struct {
+    NcChangeKind kind;
+    NcStr id;     /* empty for the keys of the file itself */
+    NcStr old_id; /* where it was renamed */
+    size_t first_field, field_count;
+} NcEntityChange;
+
+typedef struct {
+    NC_ARRAY(NcEntityChange) entities;
+    NC_ARRAY(NcFieldChange) fields;
+    NcArena arena;
+} NcChanges;
+
+/* An entity's fields are added between these. One that was neither added, removed nor renamed, and has none, is then
+   dropped. All texts are copied. */
+void nc_changes_begin(NcChanges *changes, NcChangeKind kind, NcStr id, NcStr old_id);
+void nc_changes_add(NcChanges *changes, NcFieldChange field);
+void nc_changes_end(NcChanges *changes);
+
+void nc_changes_free(NcChanges *changes);
+
+/* Appends the step from an object in `role` to one of its members. */
+void nc_changes_put_step(NcBuffer *path, NcRole role, NcStr name);
+
+/* "2 added, 1 renamed, 3 changed". */
+void nc_changes_put_summary(NcBuffer *out, const NcChanges *changes);
+
+/* "added", "removed", "renamed", "moved" or "changed": the first that is true. */
+const char *nc_changes_verb(const NcChanges *changes, const NcEntityChange *entity);
+
+void nc_changes_put_text(NcBuffer *out, const NcChanges *changes, bool color);
+
+/* Writes an array called `key`. */
+void nc_changes_put_json(NcJsonWriter *json, const char *key, const NcChanges *changes);
+
+/* Appends users' text for a terminal, in one of the colours below where `color` is true. */
+void nc_text_put(NcBuffer *out, NcStr text, const char *style, bool color);
+
+#define NC_STYLE_BOLD "1"
+#define NC_STYLE_DIM "2"
+#define NC_STYLE_RED "31"
+#define NC_STYLE_GREEN "32"
+#define NC_STYLE_YELLOW "33"

@@ -1,0 +1,174 @@
+#include "prefabdiff/commands.h"
+
+#include "base/os_process.h"
+#include "base/path.h"
+#include "prefabdiff/diff/diff.h"
+#include "source/file_kind.h"
+
+/* What git gives an external diff: the path; each version's file, hash and mode; after a rename, the new path and a
+   description. For a path that is still unmerged it gives that alone. */
+enum { GIT_PATH, GIT_OLD_FILE, GIT_NEW_FILE = 4, GIT_COUNT = 7, GIT_NEW_PATH = GIT_COUNT, GIT_RENAME_COUNT = 9 };
+
+static bool read_format(NcDiffRun *run) {
+    static const char *const names[] = {[NC_DIFF_TEXT] = "text",
+                                        [NC_DIFF_MARKDOWN] = "markdown",
+                                        [NC_DIFF_JSON] = "json",
+                                        [NC_DIFF_JSON_PATCH] = "json-patch",
+                                        [NC_DIFF_OVERRIDES] = "overrides"};
+    const char *format = nc_cli_value(run->cli, "format");
+    run->format = nc_cli_has(run->cli, "json") ? NC_DIFF_JSON : NC_DIFF_TEXT;
+    for (size_t i = 0; format && i < NC_COUNT_OF(names); i++)
+        if (strcmp(format, names[i]) == 0)
+            run->format = (NcDiffFormat)i;
+    /* Git's pager is a pipe that ends in a terminal. */
+    const char *no_color = getenv("NO_COLOR");
+    run->color = nc_os_use_color(stdout) || (run->is_for_git && getenv("GIT_PAGER_IN_USE") && !(no_color && *no_color));
+    return nc_markdown_open(&run->page, run->cli);
+}
+
+static void name_inputs(NcDiffRun *run) {
+    const char **arguments = run->cli->arguments.items;
+    if (!run->is_for_git) {
+        for (size_t i = 0; i < NC_VERSION_COUNT; i++)
+            run->inputs[i].path = run->inputs[i].name = nc_str(arguments[i]);
+        bool new_is_known = nc_file_kind(run->inputs[NC_AFTER].name) != NC_ASSET_NONE;
+        bool old_is_known = nc_file_kind(run->inputs[NC_BEFORE].name) != NC_ASSET_NONE;
+        run->name = run->inputs[new_is_known || !old_is_known ? NC_AFTER : NC_BEFORE].name;
+        return;
+    }
+    run->name = nc_str(arguments[run->cli->arguments.count == GIT_RENAME_COUNT ? GIT_NEW_PATH : GIT_PATH]);
+    for (size_t i = 0; i < NC_VERSION_COUNT; i++) {
+        NcInput *input = &run->inputs[i];
+        input->path = nc_str(arguments[i == NC_BEFORE ? GIT_OLD_FILE : GIT_NEW_FILE]);
+        input->name = i == NC_BEFORE ? nc_str_format(&run->cli->arena, "a/%s", arguments[GIT_PATH])
+                                     : nc_str_format(&run->cli->arena, "b/%.*s", NC_STR_ARG(run->name));
+        if (nc_str_is(input->path, "/dev/null"))
+            input->name = input->path;
+    }
+}
+
+static bool lies_in_project(NcCli *cli, NcStr path) {
+    NcStr root;
+    return (path.size == 0 || nc_os_file_info(path).type == NC_FILE_REGULAR) &&
+           nc_project_find_root(&cli->arena, path, NULL, &root, &cli->diag) &&
+           nc_os_file_info(nc_path_join(&cli->arena, root, NC_STR(NC_PROJECT_FILE))).type == NC_FILE_REGULAR;
+}
+
+/* A temporary copy or a pipe lies in no project, and takes that of the other input or of the working folder. */
+static NcStr place_of(const NcDiffRun *run, size_t side) {
+    if (run->is_for_git)
+        return run->name;
+    NcStr own = run->inputs[side].path, other = run->inputs[1 - side].path;
+    NcStr candidates[] = {own, other, NC_STR("")};
+    for (size_t i = 0; i < NC_COUNT_OF(candidates); i++)
+        if (lies_in_project(run->cli, candidates[i]))
+            return candidates[i];
+    for (size_t i = 0; i < NC_COUNT_OF(candidates); i++)
+        if (nc_os_file_info(candidates[i]).type == NC_FILE_REGULAR &&
+            !nc_str_starts_with(candidates[i], NC_STR("/dev/")))
+            return candidates[i];
+    return NC_STR("");
+}
+
+static void compare(NcDiffRun *run) {
+    NcCli *cli = run->cli;
+    bool has_pack = nc_input_is_pack(&run->inputs[NC_BEFORE]) || nc_input_is_pack(&run->inputs[NC_AFTER]);
+    bool resolves = has_pack || nc_cli_has(cli, "resolved") || run->format == NC_DIFF_OVERRIDES;
+    if (nc_cli_has(cli, "scene") && !has_pack) {
+        nc_cli_usage_error(cli, "--scene chooses a scene of a pack, and neither input is one");
+        return;
+    }
+    for (size_t i = resolves ? NC_BEFORE : NC_AFTER; i < NC_VERSION_COUNT; i++)
+        if (!nc_session_open(&run->sessions[i], cli, place_of(run, i)))
+            return;
+    nc_diff_begin_output(run);
+    if (resolves)
+        nc_diff_resolved(run);
+    else
+        nc_diff_put_documents(run, &run->inputs[NC_BEFORE].document, &run->inputs[NC_AFTER].document);
+    nc_diff_end_output(run);
+    if (nc_cli_failed(cli))
+        cli->out.size = 0;
+}
+
+/* Git gives up on all its files when a driver fails, so one that cannot be parsed gets git's own diff of lines. */
+static void compare_lines(NcDiffRun *run) {
+    NcCli *cli = run->cli;
+    const char *arguments[] = {"git",
+                               "diff",
+                               "--no-index",
+                               "--no-ext-diff",
+                               run->color ? "--color" : "--no-color",
+                               "--",
+                               run->inputs[NC_BEFORE].path.data,
+                               run->inputs[NC_AFTER].path.data,
+                               NULL};
+    NcRunResult result;
+    if (!nc_os_run(&cli->arena, (NcRun){.arguments = arguments}, &result, &cli->diag))
+        return;
+    nc_text_put(&cli->out, run->name, NC_STYLE_BOLD, run->color);
+    nc_buffer_put_text(&cli->out, " cannot be parsed, so its lines are compared\n");
+    nc_buffer_put_str(&cli->out, result.out);
+}
+
+static int run_diff(NcCli *cli) {
+    size_t count = cli->arguments.count;
+    if (count == 1 && getenv("GIT_DIFF_PATH_COUNTER")) {
+        nc_buffer_format(&cli->out, "* Unmerged path %s\n", cli->arguments.items[GIT_PATH]);
+        return NC_EXIT_OK;
+    }
+    NcDiffRun run = {.cli = cli, .is_for_git = count == GIT_COUNT || count == GIT_RENAME_COUNT};
+    if (count != NC_VERSION_COUNT && !run.is_for_git)
+        return nc_cli_usage_error(cli, "diff takes two files, OLD and NEW");
+    if (!read_format(&run))
+        return NC_EXIT_TROUBLE;
+    name_inputs(&run);
+    nc_inputs_read(run.inputs, NC_VERSION_COUNT);
+    bool are_sound = true, were_read = true;
+    for (size_t i = 0; i < NC_VERSION_COUNT; i++) {
+        if (nc_str_is(run.inputs[i].path, "/dev/null"))
+            nc_input_allow_empty(&run.inputs[i], run.name);
+        are_sound &= run.inputs[i].is_sound;
+        were_read &= run.inputs[i].was_read;
+    }
+    if (are_sound)
+        compare(&run);
+    else if (run.is_for_git && were_read)
+        compare_lines(&run);
+    for (size_t i = 0; i < NC_VERSION_COUNT; i++) {
+        if (!run.is_for_git || !were_read)
+            nc_diag_append(&cli->diag, &run.inputs[i].diag);
+        nc_session_close(&run.sessions[i]);
+    }
+    nc_inputs_close(run.inputs, NC_VERSION_COUNT);
+    return run.differs && !run.is_for_git;
+}
+
+const NcCommand nc_diff_command = {
+    .name = "diff",
+    .arguments = "OLD NEW",
+    .min_arguments = 1,
+    .max_arguments = GIT_RENAME_COUNT,
+    .summary = "Show what changed, by entity and field",
+    .details =
+        "OLD and NEW are scenes, prefabs, packs or the player's dumps; /dev/null is an empty scene. Layout, key "
+        "order, the spelling of numbers and noise in vectors are no change. The status is 0 where they are the "
+        "same, 1 where they differ and 2 on trouble. With the arguments that git gives an external diff, it is 0 "
+        "either way.\n\n"
+        "`json-patch` is RFC 6902 against OLD as written, or with --resolved against its flattened form. "
+        "`overrides` compares the resolved scenes, and prints what to lay over each entity.",
+    .example = "prefabdiff diff old.scene.json new.scene.json\nprefabdiff diff v1.ncpak v2.ncpak --format markdown",
+    .options =
+        (const NcOption[]){
+            {.name = "resolved", .help = "Compare the scenes with every prefab expanded"},
+            {.name = "format",
+             .value = "text|markdown|json|json-patch|overrides",
+             .help = "What to print (default: text)"},
+            {.name = "json", .help = "The same as --format json"},
+            {.name = "scene", .value = "NAME", .help = "The scene of a pack to compare"},
+            NC_MARKDOWN_SIZE_OPTION,
+            {0},
+        },
+    .errors_are_trouble = true,
+    .run = run_diff,
+};

@@ -1,0 +1,111 @@
+#include "prefabdiff/commands.h"
+
+#include "base/escape.h"
+#include "base/limit.h"
+#include "base/os_file.h"
+#include "base/os_process.h"
+#include "base/path.h"
+#include "prefabdiff/git.h"
+#include "source/member_text.h"
+#include "source/project.h"
+
+#define DRIVER "nckit"
+
+static bool has_rule(NcStr attributes, NcStr pattern) {
+    while (attributes.size > 0) {
+        NcStr line = nc_str_trim(nc_str_cut(&attributes, '\n'));
+        if (nc_str_starts_with(line, pattern) && line.size > pattern.size && strchr(" \t", line.data[pattern.size]) &&
+            nc_str_find(line, NC_STR("diff=" DRIVER)) != NC_NOT_FOUND &&
+            nc_str_find(line, NC_STR("merge=" DRIVER)) != NC_NOT_FOUND)
+            return true;
+    }
+    return false;
+}
+
+/* Git reads no UTF-16, which is what PowerShell writes, so the file is saved as UTF-8. */
+static bool write_attributes(NcCli *cli, NcStr path) {
+    static const char *const patterns[] = {"*.scene.json", "*.prefab.json", "*.material.json", "project.json"};
+    NcBytes bytes = {0};
+    if (nc_os_file_info(path).type != NC_FILE_MISSING &&
+        !nc_os_read_file(&cli->arena, path, NC_LIMIT_JSON_BYTES, &bytes, &cli->diag))
+        return false;
+    NcStr before = nc_text_decode(&cli->arena, bytes, NULL), line_end = nc_text_layout_of(before).line_end;
+    NcBuffer text = {0};
+    nc_buffer_put_str(&text, before);
+    for (size_t i = 0; i < NC_COUNT_OF(patterns); i++) {
+        if (has_rule(before, nc_str(patterns[i])))
+            continue;
+        if (text.size > 0 && text.data[text.size - 1] != '\n')
+            nc_buffer_put_str(&text, line_end);
+        nc_buffer_format(&text, "%s diff=" DRIVER " merge=" DRIVER "%.*s", patterns[i], NC_STR_ARG(line_end));
+    }
+    bool is_current = nc_str_equal(nc_buffer_str(&text), nc_str_from_bytes(bytes));
+    bool ok = is_current || nc_os_write_file(path, nc_buffer_bytes(&text), &cli->diag);
+    if (ok)
+        nc_buffer_format(&cli->out, "%.*s: %s\n", NC_STR_ARG(path),
+                         is_current ? "already routes scenes to prefabdiff"
+                                    : "now routes scenes to prefabdiff; commit it");
+    nc_buffer_free(&text);
+    return ok;
+}
+
+/* The whole path, as a git started by an editor may have another PATH. In a merge driver `%` is special. */
+static NcStr quoted_program(NcArena *arena, bool doubles_percent) {
+    NcBuffer path = {0}, quoted = {0};
+    NcStr program = nc_os_program_path(arena);
+    for (size_t i = 0; i < program.size; i++)
+        nc_buffer_repeat(&path, program.data[i], doubles_percent && program.data[i] == '%' ? 2 : 1);
+    nc_escape_shell(&quoted, nc_buffer_str(&path));
+    nc_buffer_free(&path);
+    return nc_buffer_finish(&quoted, arena);
+}
+
+static bool configure(NcCli *cli, NcStr folder) {
+    NcArena *arena = &cli->arena;
+    const char *const settings[][2] = {
+        {"diff." DRIVER ".command", nc_str_format(arena, "%s diff --", quoted_program(arena, false).data).data},
+        {"merge." DRIVER ".name", "nckit scenes and prefabs"},
+        {"merge." DRIVER ".driver",
+         nc_str_format(arena, "%s merge --marker-size=%%L --path=%%P %%O %%A %%B", quoted_program(arena, true).data)
+             .data},
+        /* Between several merge bases: a base with markers in it could not be parsed, and one of them can. */
+        {"merge." DRIVER ".recursive", "binary"},
+    };
+    for (size_t i = 0; i < NC_COUNT_OF(settings); i++) {
+        const char *arguments[] = {"config", "--local", "--replace-all", settings[i][0], settings[i][1], NULL};
+        if (!nc_git_run(arena, folder, arguments, NULL, &cli->diag))
+            return false;
+    }
+    nc_buffer_put_text(&cli->out, "this clone's git diff, merge, rebase and cherry-pick now use prefabdiff\n");
+    return true;
+}
+
+static int run_install(NcCli *cli) {
+    NcStr folder = nc_str(nc_cli_value(cli, "project")), top, root;
+    if (!nc_project_find_root(&cli->arena, NC_STR(""), nc_cli_value(cli, "project"), &root, &cli->diag))
+        return NC_EXIT_TROUBLE;
+    if (!nc_git_run(&cli->arena, folder, (const char *[]){"rev-parse", "--show-toplevel", NULL}, &top, &cli->diag)) {
+        nc_diag_hint(&cli->diag, "run this inside a clone, or after `git init`");
+        return NC_EXIT_TROUBLE;
+    }
+    top = nc_os_real_path(&cli->arena, nc_str_slice(top, 0, top.size - 1));
+    bool has_project =
+        nc_os_file_info(nc_path_join(&cli->arena, root, NC_STR(NC_PROJECT_FILE))).type == NC_FILE_REGULAR;
+    NcStr home = has_project && nc_path_is_within(root, top, NULL) ? root : top;
+    NcStr path = nc_path_relative(&cli->arena, nc_os_working_folder(&cli->arena),
+                                  nc_path_join(&cli->arena, home, NC_STR(".gitattributes")));
+    return write_attributes(cli, path) && configure(cli, folder) ? NC_EXIT_OK : NC_EXIT_TROUBLE;
+}
+
+const NcCommand nc_install_command = {
+    .name = "install",
+    .arguments = "",
+    .summary = "Make git diff and merge scenes with prefabdiff",
+    .details =
+        "Adds rules for scenes, prefabs, materials and project.json to the project's .gitattributes, and sets the "
+        "drivers in this clone's own configuration. Commit .gitattributes, and run this once in each clone, and "
+        "again if the program moves. Running it twice changes nothing.",
+    .example = "prefabdiff install",
+    .errors_are_trouble = true,
+    .run = run_install,
+};

@@ -1,0 +1,18 @@
+#include "prefabdiff/commands.h"
+
+int main(int argc, char **argv) {
+    static const NcCommand *const commands[] = {
+        &nc_diff_command, &nc_apply_command, &nc_merge_command, &nc_overrides_command, &nc_install_command, NULL,
+    };
+    static const NcOption options[] = {
+        {.name = "project", .value = "DIR", .help = "The project's root (default: the nearest with a project.json)"},
+        {0},
+    };
+    static const NcProgram program = {
+        .name = "prefabdiff",
+        .summary = "Compares, patches and merges scenes and prefabs",
+        .commands = commands,
+        .options = options,
+    };
+    return nc_cli_main(&program, argc, argv);
+}

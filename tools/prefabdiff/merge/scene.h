@@ -1,0 +1,92 @@
+/* The merge of "entities", where an edit of one entity can be at odds with an edit of another. */
+#pragma once
+
+#include "prefabdiff/merge/merger.h"
+#include "prefabdiff/renames.h"
+
+typedef struct NcMergeNode NcMergeNode;
+
+typedef struct {
+    NcMergeRow row;
+    NcStr id;
+    NcMergeNode *node; /* NULL until its place in the hierarchy is asked for */
+    bool is_changed;   /* the versions are not all the same bytes */
+    bool is_withheld;  /* one side added it, and it must not reach the other: it is a conflict as a whole */
+    bool is_apart;     /* the sides' versions cannot be mixed: each difference is a conflict */
+    bool is_needed;    /* one side deleted it, and the other still refers to it */
+    bool is_pinned;    /* one of its nodes is */
+    bool is_queued, is_visited;
+} NcMergeEntity;
+
+/* A place in the hierarchy: an entity of the file, or one inside an instance. */
+struct NcMergeNode {
+    NcStr id;
+    NcMergeEntity *owner;
+    NcStr parents[NC_SIDE_COUNT];         /* as written; empty for none */
+    NcStr prefabs[NC_SIDE_COUNT];         /* of an entity of the file, as names */
+    bool removed[NC_SIDE_COUNT];          /* by a null override */
+    const char *pin;                      /* why its parent, or its removal, must be a conflict; or NULL */
+    size_t walk;                          /* the last walk up the hierarchy that passed it */
+    NcMergeNode *removers[NC_SIDE_COUNT]; /* the node that a side alone removes it with, once `knows_remover` */
+    bool knows_remover[NC_SIDE_COUNT];
+};
+
+typedef NC_ARRAY(NcMergeHazard) NcMergeHazardArray;
+typedef NC_ARRAY(NcMergeNode *) NcMergeNodeArray;
+
+struct NcSceneMerge {
+    NcMerger *merger;
+    NcMergeEntity *entities;
+    size_t count;
+    NcMap by_id; /* built when first used */
+
+    NcRenames renames[NC_SIDE_COUNT];   /* those that the other side's edits follow */
+    NcRenames contested[NC_SIDE_COUNT]; /* those of an entity that the other side deleted, or renamed differently */
+
+    NcMergeNodeArray nodes;
+    NcMap nodes_by_id;
+    size_t walk_count;
+    bool has_losses;   /* one side lacks something that the other may refer to */
+    bool has_removals; /* the sides differ in a null override */
+
+    NC_ARRAY(NcMergeEntity *) queue;           /* to be merged, or merged again */
+    NcMergeHazardArray hazards[NC_SIDE_COUNT]; /* of the entity in hand, in the order of its text */
+};
+
+void nc_scene_merge_enqueue(NcSceneMerge *scene, NcMergeEntity *entity);
+
+/* The entity that `id` names, or the instance that it lies within; NULL with neither. */
+NcMergeEntity *nc_scene_merge_owner(NcSceneMerge *scene, NcStr id);
+
+/* follow_renames.c */
+
+/* Finds each side's renames, and gives the other versions' members the new ids. */
+void nc_scene_merge_rename_members(NcSceneMerge *scene, NcMergeContainer containers[NC_SIDE_COUNT]);
+
+/* Makes the references in an entity's versions follow the renames. */
+void nc_scene_merge_rename_references(NcSceneMerge *scene, NcMergeEntity *entity);
+
+/* hierarchy.c */
+
+/* Reading an entity's node also makes those of its overrides. */
+NcMergeNode *nc_scene_merge_entity_node(NcSceneMerge *scene, NcMergeEntity *entity);
+NcMergeNode *nc_scene_merge_node(NcSceneMerge *scene, NcStr id);
+
+void nc_scene_merge_pin(NcSceneMerge *scene, NcMergeNode *node, const char *reason);
+
+/* The null override, of `side` alone, that removes an entity inside an instance; or NULL. */
+NcMergeNode *nc_scene_merge_remover(NcSceneMerge *scene, NcMergeNode *node, NcSide side);
+
+/* Pins the moves that would form a cycle for whoever keeps either side. */
+void nc_scene_merge_break_cycles(NcSceneMerge *scene);
+
+/* hazard.c */
+
+/* Whether `side` may refer to `id`, but whoever keeps the other side would not have it. */
+bool nc_scene_merge_is_lost(NcSceneMerge *scene, NcSide side, NcStr id);
+
+/* Withholds the new entities that lie below what the other side does not have. */
+void nc_scene_merge_withhold_orphans(NcSceneMerge *scene);
+
+/* Fills in the scene's hazards. Returns whether there are any. */
+bool nc_scene_merge_find_hazards(NcSceneMerge *scene, const NcMergeEntity *entity);

@@ -1,0 +1,47 @@
+/* Compares resolved scenes, whose components may have been declared differently. */
+#pragma once
+
+#include "prefabdiff/changes.h"
+
+/* Ids are distinct. */
+typedef struct {
+    const NcFlatEntity *entities;
+    size_t count;
+} NcFlatScene;
+
+static inline NcFlatScene nc_flat_scene_of(const NcResolved *scene) {
+    return scene ? (NcFlatScene){scene->entities, scene->count} : (NcFlatScene){0};
+}
+
+typedef struct {
+    /* May be NULL. Called for each entity that both scenes have, to add what comparing values does not show. */
+    void (*annotate)(void *context, const NcFlatEntity *before, const NcFlatEntity *after, NcChanges *changes);
+    void *context;
+} NcResolvedDiffOptions;
+
+/* In byte order of id. */
+void nc_resolved_diff_changes(NcFlatScene before, NcFlatScene after, NcResolvedDiffOptions options, NcChanges *changes);
+
+/* Appends {"entities": {id: what to lay over it}}, or {}. Returns whether anything changed. */
+bool nc_resolved_diff_overrides(NcFlatScene before, NcFlatScene after, NcPrintFields fields, NcBuffer *out);
+
+/* An entity's component by name, or NULL. */
+const NcFlatComponent *nc_flat_find_component(const NcFlatEntity *entity, NcStr name);
+
+/* What an entity has besides components. */
+typedef enum {
+    NC_ENTITY_KEY_NAME,
+    NC_ENTITY_KEY_PARENT,
+    NC_ENTITY_KEY_LAYER,
+    NC_ENTITY_KEY_FLAGS,
+    NC_ENTITY_KEY_COUNT,
+} NcEntityKey;
+
+/* NC_ENTITY_KEY_COUNT for any other name. */
+NcEntityKey nc_entity_key_parse(NcStr name);
+
+/* Two names that each merely follow their entity's id are the same. */
+bool nc_entity_key_same(NcEntityKey key, const NcFlatEntity *a, const NcFlatEntity *b);
+
+/* Appends the value as JSON. */
+void nc_entity_key_put(NcBuffer *out, NcEntityKey key, const NcFlatEntity *entity);

@@ -1,0 +1,110 @@
+#include "prefabdiff/session.h"
+
+#include "base/jobs.h"
+#include "base/limit.h"
+#include "base/path.h"
+#include "pack/pack.h"
+#include "source/file_kind.h"
+#include "source/member_text.h"
+
+enum { WRITE_BYTES = 1 << 16 };
+
+bool nc_session_open(NcSession *session, NcCli *cli, NcStr path) {
+    *session = (NcSession){0};
+    NcStr root;
+    if (!nc_project_find_root(&cli->arena, path, nc_cli_value(cli, "project"), &root, &cli->diag))
+        return false;
+    session->is_sound = nc_project_open(&session->project, root, nc_source_disk(&cli->arena, root), &session->diag);
+    NcSourceImporters importers = nc_cook_importers_open(&session->cook, &session->project);
+    NcResolverOptions options = {.importers = importers, .live = true, .ignore_assets = true};
+    session->resolver = nc_resolver_open(&session->project, options, &session->diag);
+    session->reading = (NcReading){&session->project.schema, session->resolver, &session->scratch, false};
+    return true;
+}
+
+void nc_session_close(NcSession *session) {
+    nc_resolver_close(session->resolver);
+    nc_cook_importers_close(&session->cook);
+    nc_project_close(&session->project);
+    nc_arena_free(&session->scratch);
+    nc_diag_free(&session->diag);
+}
+
+const NcResolved *nc_session_resolve(NcSession *session, NcCli *cli, NcStr name, const NcDocument *document) {
+    const NcResolved *scene =
+        session->is_sound ? nc_resolver_resolve_document(session->resolver, name, document) : NULL;
+    nc_diag_sort(&session->diag);
+    nc_diag_append(&cli->diag, &session->diag);
+    return scene;
+}
+
+static void read_input(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    NcInput *input = (NcInput *)context + index;
+    uint64_t limit = nc_str_ends_with_folded(input->name, NC_STR(".ncpak")) ? UINT64_MAX : NC_LIMIT_JSON_BYTES;
+    input->was_read = nc_str_is(input->path, "-")
+                          ? nc_os_read_stdin(&input->arena, limit, &input->bytes, &input->diag)
+                          : nc_os_read_file(&input->arena, input->path, limit, &input->bytes, &input->diag);
+    if (!input->was_read && input->diag.messages.items[0].code == NC_CODE_MISSING_FILE)
+        input->diag.messages.items[0].code = NC_CODE_IO;
+    input->is_sound = input->was_read && (nc_input_is_pack(input) ||
+                                          nc_document_open(&input->document, input->name, input->bytes, &input->diag));
+}
+
+void nc_inputs_read(NcInput *inputs, size_t count) {
+    nc_jobs_run(count, read_input, inputs);
+}
+
+void nc_inputs_close(NcInput *inputs, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        nc_document_close(&inputs[i].document);
+        nc_arena_free(&inputs[i].arena);
+        nc_diag_free(&inputs[i].diag);
+    }
+}
+
+bool nc_input_is_pack(const NcInput *input) {
+    return nc_str_starts_with(nc_str_from_bytes(input->bytes), NC_STR(NC_PACK_MAGIC));
+}
+
+void nc_input_allow_empty(NcInput *input, NcStr name) {
+    if (input->is_sound || !input->was_read || nc_str_trim(input->document.text).size > 0)
+        return;
+    bool holds_no_entities = nc_file_kind(name) == NC_ASSET_MATERIAL || nc_str_is(nc_path_name(name), NC_PROJECT_FILE);
+    nc_document_close(&input->document);
+    nc_diag_free(&input->diag);
+    NcStr text = holds_no_entities ? NC_STR("{}") : NC_STR("{\"entities\": {}}");
+    input->is_sound = nc_document_open(&input->document, input->name, nc_str_bytes(text), &input->diag);
+}
+
+/* Long pieces go straight from the inputs to the file; short ones are gathered. */
+static void write_pieces(NcOutputFile *file, const NcStrArray *pieces, NcBuffer *gathered) {
+    for (size_t i = 0; i < pieces->count; i++) {
+        if (gathered->size + pieces->items[i].size > WRITE_BYTES) {
+            nc_os_output_write(file, nc_buffer_bytes(gathered));
+            gathered->size = 0;
+        }
+        if (pieces->items[i].size > WRITE_BYTES)
+            nc_os_output_write(file, nc_str_bytes(pieces->items[i]));
+        else
+            nc_buffer_put_str(gathered, pieces->items[i]);
+    }
+}
+
+bool nc_output_write(NcCli *cli, NcStr path, const NcStrArray *pieces, NcEncoding encoding) {
+    if (nc_str_is(path, "-")) {
+        nc_pieces_encode(&cli->out, pieces, encoding);
+        return true;
+    }
+    NcOutputFile file;
+    if (!nc_os_output_open(&file, path, &cli->diag))
+        return false;
+    NcBuffer rest = {0};
+    if (encoding == NC_ENCODING_UTF8)
+        write_pieces(&file, pieces, &rest);
+    else
+        nc_pieces_encode(&rest, pieces, encoding);
+    nc_os_output_write(&file, nc_buffer_bytes(&rest));
+    nc_buffer_free(&rest);
+    return nc_os_output_commit(&file, &cli->diag);
+}

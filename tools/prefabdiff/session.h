@@ -1,0 +1,50 @@
+/* What the commands share: the project that gives files their meaning, and reading and writing those files. */
+#pragma once
+
+#include "base/cli.h"
+#include "cook/importers.h"
+#include "prefabdiff/role.h"
+
+/* Open it in place, and do not move it. */
+typedef struct {
+    NcProject project;
+    bool is_sound;
+    NcCookImporters cook;
+    NcResolver *resolver;
+    NcReading reading;
+    NcArena scratch;
+    NcDiag diag; /* all that the project and the resolver report: the command decides whether it matters */
+} NcSession;
+
+/* Opens the project of --project, or else of `path`. It fails only on a bad --project: a merge must go ahead whatever
+   state the project is in, so whatever could not be read is merely unknown. Close it either way. */
+NC_MUST_USE bool nc_session_open(NcSession *session, NcCli *cli, NcStr path);
+
+void nc_session_close(NcSession *session);
+
+/* For commands that need the project sound: passes its messages on, and gives NULL where project.json has errors. */
+const NcResolved *nc_session_resolve(NcSession *session, NcCli *cli, NcStr name, const NcDocument *document);
+
+/* A file named on the command line, which may be a pipe, or `-` for the standard input. */
+typedef struct {
+    NcStr path;
+    NcStr name; /* for messages */
+    NcBytes bytes;
+    NcDocument document; /* zeroed for a pack, or where the file could not be read */
+    bool was_read, is_sound;
+    NcArena arena;
+    NcDiag diag; /* a failure to read is NC_CODE_IO */
+} NcInput;
+
+/* Reads and scans inputs that have a path and a name, all at once. */
+void nc_inputs_read(NcInput *inputs, size_t count);
+void nc_inputs_close(NcInput *inputs, size_t count);
+
+bool nc_input_is_pack(const NcInput *input);
+
+/* Makes an input that holds only white space, as /dev/null does, a scene with no entities, or for any other `name` {}.
+ */
+void nc_input_allow_empty(NcInput *input, NcStr name);
+
+/* Writes UTF-8 pieces in `encoding`, to a file or with `-` to the standard output. */
+NC_MUST_USE bool nc_output_write(NcCli *cli, NcStr path, const NcStrArray *pieces, NcEncoding encoding);
