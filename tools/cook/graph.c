@@ -313,11 +313,12 @@ static void report_step(const NcGraph *graph, const NcStep *step, NcDiag *diag) 
 }
 
 void nc_graph_report(const NcGraph *graph, NcDiag *diag) {
-    nc_diag_append(diag, &graph->scene_diag);
     for (size_t i = 0; i < graph->steps.count; i++) {
         if (graph->steps.items[i]->wanted)
             report_step(graph, graph->steps.items[i], diag);
     }
+    /* These come last, so that what the resolver only passed on reads the same whether or not it ran. */
+    nc_diag_append(diag, &graph->scene_diag);
 }
 
 bool nc_graph_view(const NcGraph *graph, const NcStep *step, NcStoreView *view) {

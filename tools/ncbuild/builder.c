@@ -252,6 +252,16 @@ static void run_graph(Builder *builder, const NcIncludedArray *included, NcStr s
     NC_ARRAY_FREE(&steps);
 }
 
+/* It says nothing about the sources, so even a strict build does not fail on it. */
+static void report_cache_trouble(Builder *builder) {
+    const NcDiag *trouble = &builder->graph.cache.diag;
+    for (size_t i = 0; i < trouble->messages.count; i++) {
+        NcMessage message = trouble->messages.items[i];
+        message.severity = builder->options->strict ? NC_SEVERITY_NOTE : message.severity;
+        nc_diag_add(&builder->diag, &message);
+    }
+}
+
 static void build_steps(Builder *builder, const NcIncludedArray *included, NcStr start) {
     const NcBuildOptions *options = builder->options;
     NcIntMap already_shared = find_already_shared(builder);
@@ -270,7 +280,7 @@ static void build_steps(Builder *builder, const NcIncludedArray *included, NcStr
                                    });
     run_graph(builder, included, start);
     builder->result->ok = !has_failed(builder);
-    nc_diag_append(&builder->diag, &builder->graph.cache.diag);
+    report_cache_trouble(builder);
     nc_graph_close(&builder->graph);
     nc_shard_free(&builder->plan);
     nc_int_map_free(&already_shared);

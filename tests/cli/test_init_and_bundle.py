@@ -1,0 +1,56 @@
+import os
+import shutil
+
+from building import write_game
+from harness import ROOT
+
+
+def test_a_new_project_is_clean_and_plays(project):
+    project.run("ncbuild", "init", "My Game!")
+    for command in (["scenec", "check", "--strict"], ["scenec", "fmt", "--check"], ["ncbuild", "build", "--strict"]):
+        assert project.run(*command, cwd="My Game!").stderr == ""
+    dumps = [project.json("ncplay", "My Game!/build/My-Game.ncpak", "--no-render", "--frames", frames, "--dump", "-")
+             for frames in (0, 10)]
+    assert dumps[0]["entities"]["left/gem"] != dumps[1]["entities"]["left/gem"]
+
+    project.run("git", "init", "--quiet", cwd="My Game!")
+    untracked = project.run("git", "ls-files", "--others", "--exclude-standard", cwd="My Game!").stdout.split()
+    assert ".github/workflows/game.yml" in untracked
+    assert not [name for name in untracked if name.startswith((".nc/", "build/"))]
+
+
+def test_init_overwrites_nothing(project):
+    project.write(".gitignore", "mine\n")
+    assert ".gitignore" in project.run("ncbuild", "init", ".").stderr
+    assert project.read(".gitignore") == "mine\n"
+    project.write("project.json", "{}")
+    project.run("ncbuild", "init", ".", status=2)
+    assert project.read("project.json") == "{}"
+
+
+def test_a_bundle_starts_alone_from_anywhere(project):
+    write_game(project, name="quest")
+    project.write("mover.lua", 'return {start = function() print("playing") nc.quit(0) end}')
+    project.write("config.ini", "\ufeff[packs]\r\npaths = build/quest.ncpak\r\n[window]\r\ntitle = Quest")
+    project.write("LICENSE.md", "Ours.")
+    project.run("ncbuild", "bundle", "-o", "dist")
+    shipped = project.root.parent / "a player's disk"
+    (project.root / "dist").rename(shipped)
+    shutil.rmtree(project.root / "build", ignore_errors=True)
+
+    assert sorted(os.listdir(shipped)) == ["config.ini", "game.ncpak", "lib", "licenses", "quest"]
+    assert "playing" in project.run(shipped / "quest", "--no-render", cwd="models").stdout
+    assert f"{shipped}/lib/liblua" in project.run("ldd", shipped / "quest").stdout
+    assert "title = Quest" in (shipped / "config.ini").read_text()
+    assert (shipped / "licenses/nckit.txt").read_text() == (ROOT / "LICENSE").read_text()
+    assert (shipped / "licenses/game/LICENSE.md").read_text() == "Ours."
+    project.run("ncbuild", "build", "--profile", "release")
+    assert (shipped / "game.ncpak").read_bytes() == (project.root / "build/quest.ncpak").read_bytes()
+
+
+def test_a_bundle_needs_a_sound_project_and_a_folder_of_its_own(project):
+    write_game(project)
+    project.run("ncbuild", "bundle", "-o", ".", status=2)
+    project.write("models/tree.obj", "")
+    project.run("ncbuild", "bundle", "-o", "dist", status=1)
+    assert not (project.root / "dist").exists()
