@@ -49,7 +49,7 @@ bool nc_node_is_within(const NcWorld *world, uint32_t index, uint32_t ancestor) 
 void nc_node_reparent(NcWorld *world, uint32_t index, uint32_t parent, NcSpace keep) {
     NcEntity entity = nc_node_entity(world, index);
     NcTransform local;
-    if (keep == NC_SPACE_WORLD && nc_transform_localize(world, parent, nc_transform_resolve(world, index), &local))
+    if (keep == NC_SPACE_WORLD && nc_transform_rebase(world, index, parent, &local))
         *(NcTransform *)nc_component_touch(world, world->transforms, nc_transform_row(world, index), entity) = local;
     unlink_node(world->nodes, index);
     nc_node_link(world->nodes, index, parent);
@@ -230,8 +230,7 @@ NcResult nc_entity_set_parent(NcWorld *world, NcEntity entity, NcEntity parent, 
     if (keep != NC_SPACE_WORLD && nc_transform_is_pinned(world, entity.index))
         return nc_transform_fail_pinned(world, entity.index);
     NcTransform local;
-    if (keep == NC_SPACE_WORLD &&
-        !nc_transform_localize(world, parent.index, nc_transform_resolve(world, entity.index), &local))
+    if (keep == NC_SPACE_WORLD && !nc_transform_rebase(world, entity.index, parent.index, &local))
         return nc_world_fail(world, NC_ERROR_RANGE, "'%s' cannot keep its world pose under a parent of zero scale",
                              nc_identity_id(world, entity.index).data);
     nc_node_reparent(world, entity.index, parent.index, keep);

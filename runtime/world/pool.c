@@ -88,13 +88,14 @@ void nc_pool_hide(NcPool *pool, uint32_t row) {
 }
 
 static bool has_cleanup(const NcPool *pool) {
-    return pool->destroy || pool->free_storage || pool->type->kinds & NC_KINDS_OWNING;
+    return pool->listeners.count || pool->free_storage || pool->type->kinds & NC_KINDS_OWNING;
 }
 
 static void clean_up(const NcPool *pool, uint32_t row) {
     void *value = nc_pool_value(pool, row);
-    if (pool->destroy)
-        pool->destroy(pool->user, value);
+    for (size_t i = 0; i < pool->listeners.count; i++)
+        if (pool->listeners.items[i].destroy)
+            pool->listeners.items[i].destroy(pool->listeners.items[i].user, value);
     nc_storage_release(pool->type, value);
     if (pool->free_storage)
         free(value);
@@ -153,6 +154,9 @@ void nc_pool_free(NcPool *pool) {
     if (has_cleanup(pool))
         for (uint32_t row = 0; row < pool->count; row++)
             clean_up(pool, row);
+    for (size_t i = 0; i < pool->listeners.count; i++)
+        if (pool->listeners.items[i].release)
+            pool->listeners.items[i].release(pool->listeners.items[i].user);
     free_rows(&pool->rows, pool->stride);
     free_rows(&pool->spill, pool->stride);
     nc_block_free(pool->links, pool->link_count * sizeof(NcPoolLink));

@@ -39,8 +39,6 @@ typedef struct NcPool {
     bool fixed_layout;        /* C code depends on it, so no reload may change it */
     bool from_pack;           /* rather than built in, or registered from C */
     bool unsaved;             /* registered from C with no fields */
-    void (*destroy)(void *user, void *component);
-    void *user;
 
     NC_ARRAY(NcComponentCallbacks) listeners;
     NC_ARRAY(struct NcWatch *) watches;

@@ -260,6 +260,7 @@ void nc_save_restore(NcWorld *world, NcSave *save) {
         NC_ARRAY_PUSH(&scenes, name);
     nc_properties_fit_all(world);
     nc_component_announce(world);
+    nc_world_merge(world);
     for (size_t i = 0; i < scenes.count; i++)
         nc_scene_tell_hooks(world, scenes.items[i], true);
     NC_ARRAY_FREE(&scenes);

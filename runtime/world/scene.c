@@ -98,6 +98,8 @@ static NcResult load(NcWorld *world, NcSource *source, bool adding) {
         scene->loaded = true;
         nc_instantiate(world, scene, 0, skip);
         nc_component_announce(world);
+        if (!adding)
+            nc_world_merge(world);
         nc_scene_tell_hooks(world, name, true);
     }
     free(skip);
@@ -270,10 +272,8 @@ NcResult nc_scene_apply(NcWorld *world) {
     NcSave *save = world->next_save;
     world->next_scene = NULL;
     world->next_save = NULL;
-    if (source || save) {
+    if (source || save)
         clear(world, source != NULL);
-        world->sweep_due = true;
-    }
     if (source) {
         result = load(world, source, false);
         source->users--;
@@ -281,6 +281,7 @@ NcResult nc_scene_apply(NcWorld *world) {
         nc_save_restore(world, save);
         nc_save_free(save);
     }
+    world->sweep_due = world->sweep_due || source || save;
     nc_world_merge(world);
     return result;
 }

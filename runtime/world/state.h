@@ -238,8 +238,8 @@ static inline const NcMat4 *nc_transform_resolve(NcWorld *world, uint32_t index)
     return &world->matrices[index];
 }
 
-/* The local transform that, under `parent`, gives the world matrix `matrix`. False where the parent has no volume. */
-bool nc_transform_localize(NcWorld *world, uint32_t parent, const NcMat4 *matrix, NcTransform *local);
+/* The local transform with which an entity would keep its pose under `parent`. False where that has no volume. */
+bool nc_transform_rebase(NcWorld *world, uint32_t index, uint32_t parent, NcTransform *local);
 
 /* Brings every matrix up to date, and tells the watches what has moved. */
 void nc_transform_update(NcWorld *world);

@@ -73,13 +73,35 @@ static NcTransform decompose(const NcMat4 *matrix) {
     return pose;
 }
 
-bool nc_transform_localize(NcWorld *world, uint32_t parent, const NcMat4 *matrix, NcTransform *local) {
+static bool localize(NcWorld *world, uint32_t parent, const NcMat4 *matrix, NcTransform *local) {
     NcMat4 inverse;
     if (!nc_mat4_invert(nc_transform_resolve(world, parent), &inverse))
         return false;
     NcMat4 relative = nc_mat4_mul(&inverse, matrix);
     *local = decompose(&relative);
     return is_finite(local);
+}
+
+static bool are_equal(const float *a, const float *b, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (a[i] != b[i])
+            return false;
+    return true;
+}
+
+/* Between parents that are turned and scaled alike, as plain groups are, the rotation and scale stay to the bit. */
+bool nc_transform_rebase(NcWorld *world, uint32_t index, uint32_t parent, NcTransform *local) {
+    const NcMat4 *from = nc_transform_resolve(world, world->nodes[index].parent),
+                 *to = nc_transform_resolve(world, parent);
+    const NcTransform *old = nc_transform_local(world, index);
+    *local = *old;
+    if (are_equal(from->m, to->m, NC_COUNT_OF(from->m)))
+        return true;
+    if (!localize(world, parent, nc_transform_resolve(world, index), local))
+        return false;
+    if (are_equal(from->m, to->m, 12))
+        *local = (NcTransform){local->position, old->rotation, old->scale};
+    return true;
 }
 
 NcResult nc_transform_fail_pinned(const NcWorld *world, uint32_t index) {
@@ -149,7 +171,7 @@ NcResult nc_transform_set(NcWorld *world, NcEntity entity, NcSpace space, const 
     uint32_t frame = frame_of(world, entity, space);
     if (frame) {
         NcMat4 matrix = nc_mat4_compose(pose.position, pose.rotation, pose.scale);
-        if (!nc_transform_localize(world, frame, &matrix, &pose))
+        if (!localize(world, frame, &matrix, &pose))
             return fail_flat_parent(world, entity);
     }
     *touch(world, entity) = pose;

@@ -276,8 +276,6 @@ NcResult nc_component_register(NcWorld *world, const NcComponentInfo *info, NcCo
     pool->initial = make_initial(world, pool->type, info->initial);
     pool->fixed_layout = true;
     pool->unsaved = info->field_count == 0;
-    pool->destroy = info->destroy;
-    pool->user = info->user;
     *type = pool->id;
     return NC_OK;
 }

@@ -20,21 +20,15 @@ NcWorld *nc_world_create(NcAssets *assets) {
     return world;
 }
 
-static void free_pool(NcPool *pool) {
-    for (size_t i = 0; i < pool->listeners.count; i++)
-        if (pool->listeners.items[i].release)
-            pool->listeners.items[i].release(pool->listeners.items[i].user);
-    nc_pool_free(pool);
-    free(pool);
-}
-
 void nc_world_destroy(NcWorld *world) {
     if (!world)
         return;
     while (world->watches.count)
         nc_watch_destroy(NC_ARRAY_LAST(&world->watches));
-    while (world->pools.count)
-        free_pool(NC_ARRAY_POP(&world->pools));
+    while (world->pools.count) {
+        nc_pool_free(NC_ARRAY_LAST(&world->pools));
+        free(NC_ARRAY_POP(&world->pools));
+    }
     nc_scene_free_all(world);
     nc_identity_free_all(world);
 

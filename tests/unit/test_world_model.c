@@ -387,12 +387,10 @@ static void run(uint64_t seed, int count) {
     model->world = nc_world_create(NULL);
     nc_world_mute(model->world, true);
     for (size_t type = 0; type < TYPE_COUNT; type++) {
-        NcComponentInfo info = {.name = (const char *[]){"A", "B", "C"}[type],
-                                .size = sizeof(int32_t),
-                                .free_storage = type == FREE_TYPE,
-                                .destroy = count_destroyed,
-                                .user = model};
-        NcComponentCallbacks callbacks = {.added = count_added, .removing = count_removing, .user = model};
+        NcComponentInfo info = {
+            .name = (const char *[]){"A", "B", "C"}[type], .size = sizeof(int32_t), .free_storage = type == FREE_TYPE};
+        NcComponentCallbacks callbacks = {
+            .added = count_added, .removing = count_removing, .destroy = count_destroyed, .user = model};
         assert_int_equal(nc_component_register(model->world, &info, &model->types[type]), NC_OK);
         assert_int_equal(nc_component_listen(model->world, model->types[type], &callbacks), NC_OK);
     }

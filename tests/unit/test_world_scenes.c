@@ -148,7 +148,7 @@ STAGE_TEST(spawned_entities_are_numbered_and_refer_to_their_own_instance) {
 }
 
 static void note_loaded(void *log, NcWorld *world, const char *scene) {
-    nc_buffer_format(log, "+%s:%u ", scene, nc_entity_count(world));
+    nc_buffer_format(log, "+%s:%u ", scene, nc_component_span(world, NC_COMPONENT_TRANSFORM).count);
 }
 
 static void note_unloading(void *log, NcWorld *world, const char *scene) {

@@ -138,9 +138,6 @@ typedef struct {
 
     const NcFieldInfo *fields; /* with none, the component is left out of dumps and saves */
     size_t field_count;
-
-    void (*destroy)(void *user, void *component); /* may be NULL; must not change the world */
-    void *user;
 } NcComponentInfo;
 
 NC_MUST_USE NcResult nc_component_register(NcWorld *world, const NcComponentInfo *info, NcComponent *type);
@@ -156,11 +153,16 @@ const char *nc_component_name(const NcWorld *world, NcComponent type);
 
 typedef void NcComponentCallback(void *user, NcWorld *world, NcEntity entity);
 
-/* Any may be NULL. They may change the world. */
+/* Any may be NULL. */
 typedef struct {
+    /* These two may change the world. */
     NcComponentCallback *added;    /* once the component, and any scene or prefab that brought it, is whole */
     NcComponentCallback *removing; /* while it can still be read: when it is removed, or at its entity's last merge */
-    void (*release)(void *user);   /* when the world is destroyed */
+
+    /* These two must leave the world alone. */
+    void (*destroy)(void *user, void *component); /* the destructor: after `removing`, or with the world */
+    void (*release)(void *user);                  /* last of all, when the world is destroyed */
+
     void *user;
 } NcComponentCallbacks;
 
@@ -280,8 +282,9 @@ NcResult nc_field_remove(NcWorld *world, NcEntity entity, const char *path);
 
 /* Any may be NULL. */
 typedef struct {
-    void (*loaded)(void *user, NcWorld *world, const char *scene);    /* its entities exist */
-    void (*unloading)(void *user, NcWorld *world, const char *scene); /* they still do */
+    void (*loaded)(void *user, NcWorld *world,
+                   const char *scene); /* its entities exist; after a change, they are merged */
+    void (*unloading)(void *user, NcWorld *world, const char *scene); /* they still exist */
     void *user;
 } NcSceneHooks;
 

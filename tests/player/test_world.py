@@ -1,0 +1,90 @@
+"""The world from outside: the manual's C example, dumps against flatten, and the bytes of version 1."""
+import json
+import re
+import shutil
+from random import Random
+
+import numpy as np
+import pytest
+
+from game import COMPONENTS
+from harness import BUILD, ROOT, SANITIZED
+
+FROZEN = ROOT / "tests/data/world"
+LIBRARIES = "-Wl,--as-needed -lvulkan -lglfw -lode -lopenal -llua5.4 -lzstd -lxxhash -lutf8proc -lm -pthread"
+
+
+def describe_library(project):
+    """Stands for `make install`: a nckit.pc that points into the build."""
+    sanitizers = "-fsanitize=address,undefined" if SANITIZED else ""
+    project.write("nckit.pc", f"Name: nckit\nDescription: in place\nVersion: 0\n"
+                              f"Cflags: -I{ROOT}/runtime/include -I{BUILD}/gen/include\n"
+                              f"Libs: -L{BUILD} -lnckit {sanitizers} {LIBRARIES}\n")
+    project.env["PKG_CONFIG_PATH"] = str(project.root)
+
+
+def test_the_c_example_works_as_written_and_links_only_the_registry(project):
+    describe_library(project)
+    printed = None
+    manual = (ROOT / "docs/c-api.md").read_text()
+    for language, path, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", manual, re.M | re.S):
+        if language == "sh":
+            printed = project.run("bash", "-ec", text).stdout
+        elif language == "text":
+            assert printed.endswith(text)
+        else:
+            project.write(path, text)
+    assert (project.root / "quick.save").exists()
+    assert not re.search("vulkan|glfw|libode|openal|lua|assimp|cjson", project.run("ldd", "game").stdout)
+    flags = project.run("pkg-config", "--cflags", "nckit").stdout.split()
+    for compiler in (["cc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]):
+        project.run(*compiler, "-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic", "-Werror", *flags, "game.c")
+
+    project.write("project.json", project.read("project.json").replace('"int"', '"float"'))
+    project.run("ncbuild", "build")
+    assert "run `scenec header` again" in project.run("./game", status=1).stderr
+
+
+def random_entities(count):
+    random = Random(5)
+    entities = {}
+    for i in range(count):
+        def floats(n):
+            return [round(random.uniform(-2, 2), 3) for _ in range(n)]
+        unit = {"target": random.choice([None, *entities]), "label": f"ü{i}", "path": [floats(3)] * (i % 3),
+                "stats": {"b": 1, "a": i}, "drops": [{"item": "x", "count": i}]}
+        entities[f"{random.random():.6f}/é"] = {
+            "parent": random.choice([None, *list(entities)[-4:]]), "layer": i % 32, "flags": ["static"] * (i % 2),
+            "components": {"Transform": {"position": floats(3), "rotation": floats(4), "scale": floats(3)},
+                           **({"Unit": unit} if i % 3 else {}), **({"Light": {"type": "spot"}} if i % 7 else {})}}
+    return entities
+
+
+def local_matrix(transform):
+    x, y, z, w = transform["rotation"]
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    matrix = np.identity(4)
+    matrix[:3, :3] = (np.identity(3) + 2 * w * cross + 2 * cross @ cross) * transform["scale"]
+    matrix[:3, 3] = transform["position"]
+    return matrix
+
+
+def play(project, *options):
+    return project.run("ncplay", "game.ncpak", "--no-render", *options).stdout
+
+
+@pytest.mark.parametrize("count", [0, 300])
+def test_dumps_are_what_flatten_prints_and_its_matrices(project, count):
+    project.write("project.json", {"components": COMPONENTS})
+    project.scene("main.scene.json", random_entities(count))
+    project.run("scenec", "compile", "main.scene.json", "-o", "game.ncpak")
+    flat = project.run("scenec", "flatten", "main.scene.json").stdout
+    assert play(project, "--frames", 0, "--dump", "-") == flat
+
+    entities = json.loads(flat)["entities"]
+    matrices = json.loads(play(project, "--frames", 0, "--dump-world", "-"))
+    assert list(matrices) == list(entities)
+    for name, entity in entities.items():
+        above = np.reshape(matrices[entity["parent"]], (4, 4)).T if entity["parent"] else np.identity(4)
+        expected = above @ local_matrix(entity["components"]["Transform"])
+        assert np.allclose(np.reshape(matrices[name], (4, 4)).T, expected, atol=1e-5 * np.abs(expected).max())
