@@ -7,10 +7,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from game import COMPONENTS
+from game import COMPONENTS, Game, scripted
 from harness import BUILD, ROOT, SANITIZED
 
-FROZEN = ROOT / "tests/data/world"
 LIBRARIES = "-Wl,--as-needed -lvulkan -lglfw -lode -lopenal -llua5.4 -lzstd -lxxhash -lutf8proc -lm -pthread"
 
 
@@ -88,3 +87,24 @@ def test_dumps_are_what_flatten_prints_and_its_matrices(project, count):
         above = np.reshape(matrices[entity["parent"]], (4, 4)).T if entity["parent"] else np.identity(4)
         expected = above @ local_matrix(entity["components"]["Transform"])
         assert np.allclose(np.reshape(matrices[name], (4, 4)).T, expected, atol=1e-5 * np.abs(expected).max())
+
+
+SAVED_UNIT = {"hp": 7, "mood": "angry", "target": "tank:1/gun", "label": "héros", "path": [[1, 2, 3]],
+              "stats": {"aim": 0.5}, "drops": [{"item": "key", "count": 2}]}
+
+
+def test_a_save_of_version_1_still_opens(project):
+    game = Game(project)
+    project.scene("tank.prefab.json", {"tank": {}, "gun": {"parent": "tank"}})
+    game.build({"a": scripted("a.lua")}, a="return {start = function() assert(nc.save('slot')) end}")
+    game.play()
+    slot, = project.root.parent.rglob("slot.ncsave")
+    game.build({"a": scripted("a.lua")}, a="return {start = function() assert(nc.load('slot')) end}")
+    shutil.copy(ROOT / "tests/data/version1.ncsave", slot)
+
+    entities = game.dump(frames=2)
+    assert {name: entity["parent"] for name, entity in entities.items()} == {
+        "hero": None, "tank:1": "hero", "tank:1/gun": "tank:1"}
+    assert (entities["hero"]["name"], entities["hero"]["layer"], entities["hero"]["flags"]) == ("Ada", 3, ["persistent"])
+    assert entities["hero"]["components"]["Unit"] == SAVED_UNIT
+    assert entities["tank:1"]["components"]["Transform"]["position"] == [4, 5, 6]
