@@ -164,6 +164,15 @@ static void hint_usage(NcCli *cli) {
     nc_buffer_free(&usage);
 }
 
+bool nc_cli_parse(NcCli *cli, char **words) {
+    parse_words(cli, words);
+    if (!cli->diag.error_count)
+        check_completeness(cli);
+    if (cli->diag.error_count)
+        hint_usage(cli);
+    return !cli->diag.error_count;
+}
+
 static int dispatch(NcCli *cli, char **words) {
     const NcProgram *program = cli->program;
     if (nc_str_is(nc_str(*words), "--print-completion")) {

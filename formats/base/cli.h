@@ -65,6 +65,10 @@ struct NcCli {
 /* The whole of a program's main. */
 int nc_cli_main(const NcProgram *program, int argc, char **argv);
 
+/* For a command that reads command lines of its own: parses `words`, which end with NULL, into an NcCli that is zeroed
+   but for its program. The caller frees its arrays and its messages. */
+NC_MUST_USE bool nc_cli_parse(NcCli *cli, char **words);
+
 /* The last value of an option, or NULL; whether it was given. The name must be in the command's tables. */
 const char *nc_cli_value(const NcCli *cli, const char *name);
 bool nc_cli_has(const NcCli *cli, const char *name);

@@ -34,6 +34,10 @@
     X(PREFAB_CYCLE, "prefab-cycle", "A prefab contains itself.") \
     X(DANGLING_OVERRIDE, "dangling-override", "The target of an override is gone.") \
     X(DANGLING_REFERENCE, "dangling-reference", "The entity referred to does not exist.") \
+    /* Edits */ \
+    X(REFUSED, "refused", "The edit cannot be made, and nothing was changed.") \
+    X(HISTORY, "history", "A step of the history cannot be taken, or was cut short.") \
+    X(MENTION, "mention", "A file that is not rewritten mentions what was moved or renamed.") \
     /* Paths */ \
     X(MISSING_FILE, "missing-file", "The file does not exist.") \
     X(PATH_CASE, "path-case", "The path differs from the file's name in letter case.") \

@@ -46,11 +46,19 @@ typedef struct {
 /* Creates missing folders. The new file keeps the permissions of the one that it replaces. */
 NC_MUST_USE bool nc_os_output_open(NcOutputFile *file, NcStr path, NcDiag *diag);
 void nc_os_output_write(NcOutputFile *file, NcBytes bytes);
+void nc_os_output_write_pieces(NcOutputFile *file, const NcStr *pieces, size_t count);
 void nc_os_output_write_at(NcOutputFile *file, uint64_t offset, NcBytes bytes);
 
 /* Either ends the file's life. Committing syncs it and renames it over the target. */
 NC_MUST_USE bool nc_os_output_commit(NcOutputFile *file, NcDiag *diag);
 void nc_os_output_discard(NcOutputFile *file);
+
+/* Syncs all that has been written to the file system that holds `folder`: far cheaper than a sync for each of many
+   files. */
+NC_MUST_USE bool nc_os_sync_file_system(NcStr folder, NcDiag *diag);
+
+/* Removes what a writer that was killed as it committed has left in `folder`. */
+void nc_os_remove_stale_outputs(NcStr folder);
 
 /* Open, write and commit in one call. */
 NC_MUST_USE bool nc_os_write_file(NcStr path, NcBytes bytes, NcDiag *diag);

@@ -78,6 +78,23 @@ void nc_os_output_write(NcOutputFile *file, NcBytes bytes) {
     nc_os_output_write_at(file, file->size, bytes);
 }
 
+void nc_os_output_write_pieces(NcOutputFile *file, const NcStr *pieces, size_t count) {
+    enum { GATHERED_BYTES = 256 << 10 };
+    NcBuffer gathered = {0};
+    for (size_t i = 0; i < count; i++) {
+        bool is_large = pieces[i].size >= GATHERED_BYTES;
+        if (!is_large)
+            nc_buffer_put_str(&gathered, pieces[i]);
+        if (is_large || gathered.size >= GATHERED_BYTES || i + 1 == count) {
+            nc_os_output_write(file, nc_buffer_bytes(&gathered));
+            gathered.size = 0;
+        }
+        if (is_large)
+            nc_os_output_write(file, nc_str_bytes(pieces[i]));
+    }
+    nc_buffer_free(&gathered);
+}
+
 void nc_os_output_write_at(NcOutputFile *file, uint64_t offset, NcBytes bytes) {
     if (!file->error)
         file->error =
@@ -145,4 +162,25 @@ bool nc_os_write_file(NcStr path, NcBytes bytes, NcDiag *diag) {
         return false;
     nc_os_output_write(&file, bytes);
     return nc_os_output_commit(&file, diag);
+}
+
+bool nc_os_sync_file_system(NcStr folder, NcDiag *diag) {
+    NcOsPath storage;
+    int descriptor = open(nc_os_path(&storage, folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool ok = (descriptor >= 0 && syncfs(descriptor) == 0) || nc_os_fail(diag, folder, "sync the file system");
+    if (descriptor >= 0)
+        close(descriptor);
+    return ok;
+}
+
+void nc_os_remove_stale_outputs(NcStr folder) {
+    NcArena scratch = {0};
+    NcFolderList list;
+    bool is_listed = nc_os_list_folder(&scratch, folder, &list, NULL);
+    for (size_t i = 0; is_listed && i < list.count; i++) {
+        NcStr name = list.items[i].name;
+        if (nc_str_starts_with(name, NC_STR(".nc-")) && nc_str_ends_with(name, NC_STR(".tmp")))
+            nc_os_remove(nc_path_join(&scratch, folder, name), NULL);
+    }
+    nc_arena_free(&scratch);
 }

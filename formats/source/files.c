@@ -117,7 +117,8 @@ static Node *find_child_in_any_case(NcFiles *files, Node *folder, NcStr segment)
         NC_ARRAY_PUSH(&files->folded_maps, map);
         folder->folded_children = files->folded_maps.count;
     }
-    size_t index = nc_map_get(&files->folded_maps.items[folder->folded_children - 1], nc_unicode_fold(&files->scratch, segment));
+    size_t index =
+        nc_map_get(&files->folded_maps.items[folder->folded_children - 1], nc_unicode_fold(&files->scratch, segment));
     return index == NC_NOT_FOUND ? NULL : &folder->children[index];
 }
 

@@ -82,6 +82,10 @@ bool nc_glob_match(NcStr pattern, NcStr name) {
     return pattern.size == 0;
 }
 
+bool nc_glob_match_text(NcStr pattern, NcStr text) {
+    return nc_str_equal(pattern, text) || match_segment(pattern, text, NC_NOT_FOUND);
+}
+
 static size_t find_wildcard(NcStr pattern) {
     for (size_t i = 0; i < pattern.size; i++) {
         if (pattern.data[i] == '*' || pattern.data[i] == '?' || pattern.data[i] == '[')

@@ -7,6 +7,9 @@
 /* Both are names, as in source/files.h. Takes at most the product of their lengths. */
 bool nc_glob_match(NcStr pattern, NcStr name);
 
+/* For text that is no path: `/` is a character like any other, and letter case always counts. */
+bool nc_glob_match_text(NcStr pattern, NcStr text);
+
 bool nc_glob_has_wildcard(NcStr pattern);
 
 /* The leading folders that hold no wildcard: every match lies below them. */

@@ -58,7 +58,7 @@ bool nc_project_name_of(const NcProject *project, NcArena *arena, NcStr path, Nc
     return true;
 }
 
-static NcStr show_root(NcArena *arena, NcStr root) {
+NcStr nc_project_show_root(NcArena *arena, NcStr root) {
     NcStr here = nc_os_working_folder(arena);
     if (!nc_path_is_within(root, here, NULL) && !nc_path_is_within(here, root, NULL))
         return root;
@@ -199,7 +199,7 @@ static void read_project_file(NcProject *project, NcFile file, NcDiag *diag) {
 bool nc_project_open(NcProject *project, NcStr root, NcSourceFiles source, NcDiag *diag) {
     *project = (NcProject){.files = nc_files_open(source), .name = NC_STR("game"), .schema_ok = true};
     project->root = nc_str_copy(&project->arena, root);
-    project->shown_root = show_root(&project->arena, project->root);
+    project->shown_root = nc_project_show_root(&project->arena, project->root);
     size_t failures = diag->failure_count;
     NcFile file;
     project->has_file = nc_files_find(project->files, NC_STR(NC_PROJECT_FILE), &file) == NC_PATH_FOUND;

@@ -60,6 +60,9 @@ void nc_project_close(NcProject *project);
    message, where it lies outside the root. */
 NC_MUST_USE bool nc_project_name_of(const NcProject *project, NcArena *arena, NcStr path, NcStr *name);
 
+/* A root as messages give it. */
+NcStr nc_project_show_root(NcArena *arena, NcStr root);
+
 /* A name as messages give it, which leads to the file from the working folder; a stored path as an absolute one. */
 NcStr nc_project_show(const NcProject *project, NcArena *arena, NcStr name);
 NcStr nc_project_disk_path(const NcProject *project, NcArena *arena, NcStr stored);

@@ -150,8 +150,9 @@ bool nc_project_start(NcProject *project, const NcIncludedArray *included, NcStr
     }
     if (count <= 1)
         return true;
-    NcLocation where = project->json ? nc_json_locate(project->json)
-                                     : nc_location_file(nc_project_show(project, &project->arena, NC_STR(NC_PROJECT_FILE)));
+    NcLocation where = project->json
+                           ? nc_json_locate(project->json)
+                           : nc_location_file(nc_project_show(project, &project->arena, NC_STR(NC_PROJECT_FILE)));
     nc_diag_error(diag, NC_CODE_REQUIRES, where, "the project has %zu scenes, so it must say which one starts", count);
     nc_diag_hint(diag, "add \"start\": \"%.*s\" to " NC_PROJECT_FILE, NC_STR_ARG(*start));
     return false;

@@ -44,10 +44,12 @@ static void walk_list_edit(Walker *walker, const NcType *element, const NcJson *
 /* The script that the entity being walked has from its prefab, or the empty text. */
 static NcStr inherited_script(const Walker *walker) {
     const NcReferenceWalk *walk = walker->walk;
-    const NcResolved *prefab = walker->prefab ? nc_resolver_prefab(walk->resolver, nc_json_string(walker->prefab)) : NULL;
+    const NcResolved *prefab =
+        walker->prefab ? nc_resolver_prefab(walk->resolver, nc_json_string(walker->prefab)) : NULL;
     if (!prefab)
         return NC_STR("");
-    uint32_t index = walker->at.override ? nc_resolved_find_key(prefab, nc_json_key(walker->at.override)) : prefab->root;
+    uint32_t index =
+        walker->at.override ? nc_resolved_find_key(prefab, nc_json_key(walker->at.override)) : prefab->root;
     const NcComponentType *script = &nc_resolver_project(walk->resolver)->schema.components[NC_BUILTIN_SCRIPT];
     const NcValue *fields = index < prefab->count ? nc_resolved_component(&prefab->entities[index], script) : NULL;
     return fields ? fields[NC_FIELD_SCRIPT_PATH].text : NC_STR("");
@@ -114,7 +116,8 @@ static void walk_entity(Walker *walker, const NcJson *entity) {
         } else if (nc_str_is(key, "prefab") && !walker->at.override) {
             report(walker, NC_REFERENCE_PREFAB, NC_ASSET_PREFAB, member);
         } else if (nc_str_is(key, "overrides") && !walker->at.override && nc_json_type(member) == NC_JSON_OBJECT) {
-            for (walker->at.override = member->child; walker->at.override; walker->at.override = walker->at.override->next) {
+            for (walker->at.override = member->child; walker->at.override;
+                 walker->at.override = walker->at.override->next) {
                 report(walker, NC_REFERENCE_OVERRIDE, NC_ASSET_NONE, walker->at.override);
                 walk_entity(walker, walker->at.override);
             }
@@ -134,22 +137,31 @@ static void walk_patterns(Walker *walker, const NcJson *list) {
     }
 }
 
-void nc_references_of_document(const NcReferenceWalk *walk, NcStr name, const NcDocument *document) {
-    NcArena scratch = {0};
+void nc_references_of_root(const NcReferenceWalk *walk, NcStr name, const NcJson *root) {
     Walker walker = {.walk = walk};
     if (nc_str_is(name, NC_PROJECT_FILE)) {
-        const NcJson *project = nc_json_parse(document, document->root, &scratch);
-        report(&walker, NC_REFERENCE_ASSET, NC_ASSET_SCENE, nc_json_get(project, "start"));
-        walk_patterns(&walker, nc_json_get(project, "include"));
-        walk_patterns(&walker, nc_json_get(project, "import"));
-    } else if (nc_file_kind(name) == NC_ASSET_MATERIAL) {
-        walk_value(&walker, nc_builtin_material(&scratch), nc_json_parse(document, document->root, &scratch));
-    } else {
-        for (size_t i = 0; i < document->entity_count; i++) {
-            const NcMember *member = &document->entities[i];
-            nc_references_of_entity(walk, member->name, nc_json_parse_member(document, member, &scratch));
-            nc_arena_reset(&scratch);
+        for (const NcJson *member = nc_json_first(root); member; member = member->next) {
+            NcStr key = nc_json_key(member);
+            if (nc_str_is(key, "start"))
+                report(&walker, NC_REFERENCE_ASSET, NC_ASSET_SCENE, member);
+            else if (nc_str_is(key, "include") || nc_str_is(key, "import"))
+                walk_patterns(&walker, member);
         }
+        return;
+    }
+    NcArena scratch = {0};
+    walk_value(&walker, nc_builtin_material(&scratch), root);
+    nc_arena_free(&scratch);
+}
+
+void nc_references_of_document(const NcReferenceWalk *walk, NcStr name, const NcDocument *document) {
+    NcArena scratch = {0};
+    if (nc_str_is(name, NC_PROJECT_FILE) || nc_file_kind(name) == NC_ASSET_MATERIAL)
+        nc_references_of_root(walk, name, nc_json_parse(document, document->root, &scratch));
+    for (size_t i = 0; i < document->entity_count; i++) {
+        const NcMember *member = &document->entities[i];
+        nc_references_of_entity(walk, member->name, nc_json_parse_member(document, member, &scratch));
+        nc_arena_reset(&scratch);
     }
     nc_arena_free(&scratch);
 }
@@ -157,5 +169,6 @@ void nc_references_of_document(const NcReferenceWalk *walk, NcStr name, const Nc
 NcStr nc_references_holder(NcArena *arena, const NcReference *reference) {
     if (!reference->override)
         return reference->entity;
-    return nc_str_format(arena, "%.*s/%.*s", NC_STR_ARG(reference->entity), NC_STR_ARG(nc_json_key(reference->override)));
+    return nc_str_format(arena, "%.*s/%.*s", NC_STR_ARG(reference->entity),
+                         NC_STR_ARG(nc_json_key(reference->override)));
 }

@@ -33,6 +33,9 @@ typedef struct {
 /* One entity, in source order. */
 void nc_references_of_entity(const NcReferenceWalk *walk, NcStr id, const NcJson *entity);
 
+/* Any other file's root, which `name` says is project.json or else a material. */
+void nc_references_of_root(const NcReferenceWalk *walk, NcStr name, const NcJson *root);
+
 /* A whole well-formed document, which `name` says is a material, project.json, or else a scene or prefab. Its JSON is
    parsed a piece at a time, so a reference lasts only for its call; keep nc_json_span of it. */
 void nc_references_of_document(const NcReferenceWalk *walk, NcStr name, const NcDocument *document);

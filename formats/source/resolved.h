@@ -20,7 +20,7 @@ typedef struct {
 
 /* A file that the document names, once for each kind: where it first does so. */
 typedef struct {
-    NcAssetName asset;         /* as written in values, so "a.glb#node" too; the kind of `prefab` is NC_ASSET_PREFAB */
+    NcAssetName asset; /* as written in values, so "a.glb#node" too; the kind of `prefab` is NC_ASSET_PREFAB */
     const NcResolved *instanced; /* where it is named by `prefab`, and could be read */
     NcLocation where;
 } NcUse;
@@ -34,7 +34,8 @@ struct NcResolved {
        distinct, and parents exist and form no cycle. Only an entity field may then name what is not there. */
     bool ok;
 
-    /* The document's own entities come first, in its order. Components are in the order of the schema, so Transform is first. Entity fields hold resolved ids, and asset fields names (see source/files.h). */
+    /* The document's own entities come first, in its order. Components are in the order of the schema, so Transform is
+     * first. Entity fields hold resolved ids, and asset fields names (see source/files.h). */
     const NcFlatEntity *entities;
     const NcEntityLinks *links; /* one for each entity */
     size_t count;

@@ -134,8 +134,7 @@ static void begin_measuring(VisitStack *stack, NcUnit *unit) {
 }
 
 static void report_cycle(NcUnit *unit, NcUse *use) {
-    nc_diag_error(&unit->diag, NC_CODE_PREFAB_CYCLE, use->where, "'%.*s' contains itself",
-                  NC_STR_ARG(use->asset.name));
+    nc_diag_error(&unit->diag, NC_CODE_PREFAB_CYCLE, use->where, "'%.*s' contains itself", NC_STR_ARG(use->asset.name));
     use->instanced = NULL;
 }
 

@@ -39,8 +39,8 @@ typedef struct {
     bool (*list)(void *context, NcStr folder, NcArena *arena, NcSourceList *list);
 } NcSourceFiles;
 
-/* What only an importer can tell. Each is asked once for a file, which exists, and fails with a message about it. With a
-   NULL callback the contents are unknown: what refers to them is neither checked nor resolved. */
+/* What only an importer can tell. Each is asked once for a file, which exists, and fails with a message about it. With
+   a NULL callback the contents are unknown: what refers to them is neither checked nor resolved. */
 typedef struct {
     void *context;
 

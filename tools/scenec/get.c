@@ -78,10 +78,11 @@ static const NcJson *find_written(Layer layer, NcSelector selector, const NcSche
         *nearest = json;
         const NcType *above = at.type, *above_fields = nc_value_struct_type(at.type, at.value);
         size_t index;
-        NcStepResult result = nc_selector_step(&at, selector.steps[depth], &index);
-        if (result == NC_STEP_WRONG || (above->kind == NC_TYPE_LIST && !above->key))
+        NcSelectResult result = nc_selector_step(&at, selector.steps[depth], &index);
+        if (result == NC_SELECT_WRONG || (above->kind == NC_TYPE_LIST && !above->key))
             return NULL;
-        NcStr key = above->key && result == NC_STEP_FOUND ? nc_value_element_key(above, at.value) : selector.steps[depth];
+        NcStr key =
+            above->key && result == NC_SELECT_FOUND ? nc_value_element_key(above, at.value) : selector.steps[depth];
         json = above_fields ? find_field(json, above_fields, index) : nc_json_get_str(json, key);
     }
     return json;
@@ -99,7 +100,8 @@ static NcStr value_text(NcWorkspace *workspace, NcSelector selector, const NcFla
 static NcStr default_text(const Explanation *explanation, NcSelector selector) {
     const NcComponentType *type = nc_schema_find(&explanation->workspace->project.schema, selector.steps[0]);
     NcFlatComponent component = {type, type ? type->type->initial.fields : NULL};
-    NcFlatEntity blank = {.name = nc_resolved_default_name(explanation->layers[explanation->layer_count - 1].entity->id),
+    NcFlatEntity blank = {.name =
+                              nc_resolved_default_name(explanation->layers[explanation->layer_count - 1].entity->id),
                           .components = &component,
                           .component_count = type != NULL};
     return value_text(explanation->workspace, selector, &blank);
@@ -133,7 +135,8 @@ static void put_row(const Explanation *explanation, NcStr field, NcLocation wher
 static bool changes_by_itself(const Explanation *explanation, NcSelector selector) {
     NcSelected selected;
     const NcFlatEntity *entity = explanation->layers[explanation->layer_count - 1].entity;
-    return !nc_selector_follow(selector, &explanation->workspace->project.schema, entity, &selected, (NcLocation){0}, NULL) ||
+    return !nc_selector_follow(selector, &explanation->workspace->project.schema, entity, &selected, (NcLocation){0},
+                               NULL) ||
            !selected.type || (selected.type->kinds & (NC_KIND_BIT(NC_TYPE_ENTITY) | NC_KIND_BIT(NC_TYPE_PROPERTIES)));
 }
 
@@ -183,7 +186,8 @@ static void print(NcWorkspace *workspace, const NcResolved *scene, uint32_t inde
     const NcFlatEntity *entity = &scene->entities[index];
     NcSelected selected;
     NcLocation where = nc_location_file(nc_str(cli->arguments.items[0]));
-    if (selector.count && !nc_selector_follow(selector, &workspace->project.schema, entity, &selected, where, &cli->diag))
+    if (selector.count &&
+        !nc_selector_follow(selector, &workspace->project.schema, entity, &selected, where, &cli->diag))
         return;
     NcBuffer value = {0};
     if (selector.count)

@@ -8,6 +8,7 @@ int main(int argc, char **argv) {
         &nc_flatten_command,
         &nc_tree_command,
         &nc_get_command,
+        &nc_find_command,
         /* Packs, schemas and layout */
         &nc_compile_command,
         &nc_decompile_command,
@@ -15,6 +16,22 @@ int main(int argc, char **argv) {
         &nc_header_command,
         &nc_fmt_command,
         /* Editing */
+        &nc_set_command.command,
+        &nc_add_command.command,
+        &nc_rm_command.command,
+        &nc_dup_command.command,
+        &nc_reparent_command.command,
+        &nc_rename_command.command,
+        &nc_mv_command.command,
+        &nc_revert_command.command,
+        &nc_push_command.command,
+        &nc_unpack_command.command,
+        &nc_extract_command.command,
+        &nc_prune_command.command,
+        &nc_batch_command,
+        &nc_undo_command,
+        &nc_redo_command,
+        &nc_history_command,
         NULL,
     };
     /* clang-format on */

@@ -1,7 +1,6 @@
 #include "scenec/selector.h"
 
 #include "base/escape.h"
-#include "base/limit.h"
 #include "base/number.h"
 #include "source/resolved.h"
 
@@ -50,13 +49,14 @@ static bool take_step(NcArena *arena, NcStr *text, bool is_first, NcStr *step) {
 }
 
 bool nc_selector_parse(NcArena *arena, NcStr text, NcSelector *selector, NcStr *rest, NcDiag *diag) {
-    NcStr steps[NC_LIMIT_JSON_DEPTH / 4], left = text;
+    NcStr steps[NC_SELECTOR_LENGTH], left = text;
     size_t count = 0;
     bool ok = true;
     for (; ok && left.size && left.data[0] != '='; count++)
         ok = count < NC_COUNT_OF(steps) && take_step(arena, &left, count == 0, &steps[count]);
     if (!ok || count == 0 || (!rest && left.size)) {
-        nc_diag_error(diag, NC_CODE_USAGE, (NcLocation){0}, "'%.*s' does not name a part of an entity", NC_STR_ARG(text));
+        nc_diag_error(diag, NC_CODE_USAGE, (NcLocation){0}, "'%.*s' does not name a part of an entity",
+                      NC_STR_ARG(text));
         nc_diag_hint(diag, "write it as name, Enemy.hp, Enemy.path[2] or Enemy.stats[\"top speed\"]");
         return false;
     }
@@ -91,6 +91,37 @@ NcOwnKey nc_selector_own_key(NcSelector selector) {
     return NC_OWN_NONE;
 }
 
+/* The type of `text` where that is one JSON value. */
+static NcJsonType json_type_of(NcStr text) {
+    NcDocument document;
+    NcDiag ignored = {0};
+    bool is_json =
+        nc_document_open(&document, NC_STR(""), nc_str_bytes(text), &ignored) && document.text.data == text.data;
+    NcJsonType type = is_json ? nc_document_type(&document, document.root) : NC_JSON_NONE;
+    nc_document_close(&document);
+    nc_diag_free(&ignored);
+    return type;
+}
+
+bool nc_selector_value(NcArena *arena, NcTypeKind kind, NcStr text, NcStr *json) {
+    NcJsonType type = json_type_of(text);
+    bool is_text = kind == NC_TYPE_STRING || kind == NC_TYPE_ENUM || kind == NC_TYPE_ENTITY || kind == NC_TYPE_ASSET;
+    bool is_quoted = type == NC_JSON_STRING && text.data[0] == '"' && text.data[text.size - 1] == '"';
+    *json = text;
+    if ((is_text && !is_quoted && !nc_str_is(text, "null")) ||
+        (kind == NC_TYPE_COLOR && nc_str_starts_with(text, NC_STR("#")))) {
+        NcBuffer quoted = {0};
+        nc_escape_json(&quoted, text);
+        *json = nc_buffer_finish(&quoted, arena);
+        return true;
+    }
+    if (type == NC_JSON_NONE && kind >= NC_TYPE_VEC2 && kind <= NC_TYPE_COLOR) {
+        *json = nc_str_format(arena, "[%.*s]", NC_STR_ARG(text));
+        type = json_type_of(*json);
+    }
+    return type != NC_JSON_NONE;
+}
+
 /* ---- Values ---- */
 
 static size_t parse_index(NcStr step) {
@@ -113,28 +144,28 @@ static size_t find_part(const NcType *type, NcStr step) {
     return type->kind != NC_TYPE_FLOAT && index < nc_type_float_count(type) ? index : NC_NOT_FOUND;
 }
 
-NcStepResult nc_selector_step(NcSelected *at, NcStr step, size_t *index) {
+NcSelectResult nc_selector_step(NcSelected *at, NcStr step, size_t *index) {
     static const NcType part_type = {.kind = NC_TYPE_FLOAT, .min = -INFINITY, .max = INFINITY};
     const NcType *type = at->type, *fields = nc_value_struct_type(type, at->value);
     if (type->kind == NC_TYPE_MAP) {
         const NcMapEntry *entry = nc_value_map_find(at->value, step);
         *index = entry ? (size_t)(entry - at->value.map.entries) : NC_NOT_FOUND;
         *at = (NcSelected){type->element, entry ? entry->value : type->element->initial};
-        return entry ? NC_STEP_FOUND : NC_STEP_ABSENT;
+        return entry ? NC_SELECT_FOUND : NC_SELECT_ABSENT;
     }
     *index = type->kind == NC_TYPE_LIST ? find_element(*at, step)
              : fields                   ? nc_type_find_renamed(fields, step)
                                         : find_part(type, step);
     if (*index == NC_NOT_FOUND && !type->key)
-        return NC_STEP_WRONG;
+        return NC_SELECT_WRONG;
     if (type->kind == NC_TYPE_LIST) {
         bool found = *index < at->value.list.count;
         *at = (NcSelected){type->element, found ? at->value.list.items[*index] : type->element->initial};
-        return found ? NC_STEP_FOUND : NC_STEP_ABSENT;
+        return found ? NC_SELECT_FOUND : NC_SELECT_ABSENT;
     }
     *at = fields ? (NcSelected){fields->fields[*index].type, at->value.fields[*index]}
                  : (NcSelected){&part_type, {.real = at->value.floats[*index]}};
-    return NC_STEP_FOUND;
+    return NC_SELECT_FOUND;
 }
 
 void nc_selector_report(NcSelector selector, size_t depth, NcSelected at, NcLocation where, NcDiag *diag) {
@@ -183,7 +214,7 @@ bool nc_selector_follow(NcSelector selector, const NcSchema *schema, const NcFla
     for (size_t depth = 1; depth < selector.count; depth++) {
         NcSelected above = *selected;
         size_t index;
-        if (nc_selector_step(selected, selector.steps[depth], &index) == NC_STEP_FOUND)
+        if (nc_selector_step(selected, selector.steps[depth], &index) == NC_SELECT_FOUND)
             continue;
         if (diag)
             nc_selector_report(selector, depth, above, where, diag);

@@ -1,9 +1,12 @@
 /* A part of an entity, as commands name it: `name`, `Enemy`, `Enemy.hp`, `Enemy.path[2]`, `Enemy.drops.gold.count`,
-   `Transform.position.y`. A step with a dot, a bracket or `=` in it is written as a JSON string: `Enemy.stats["a.b"]`. */
+   `Transform.position.y`. A step with a dot, a bracket or `=` in it is written as a JSON string: `Enemy.stats["a.b"]`.
+ */
 #pragma once
 
 #include "schema/flat.h"
 #include "source/json.h"
+
+#define NC_SELECTOR_LENGTH 128u
 
 typedef struct {
     const NcStr *steps;
@@ -28,17 +31,18 @@ typedef struct {
     NcValue value;
 } NcSelected;
 
-typedef enum { NC_STEP_FOUND, NC_STEP_ABSENT, NC_STEP_WRONG } NcStepResult;
+typedef enum { NC_SELECT_FOUND, NC_SELECT_ABSENT, NC_SELECT_WRONG } NcSelectResult;
 
 /* Takes one step down, and gives the index of the field, element or part. A key or an index that the value could hold
    but does not is ABSENT, and gives the element's default. One that its type cannot hold is WRONG. */
-NcStepResult nc_selector_step(NcSelected *at, NcStr step, size_t *index);
+NcSelectResult nc_selector_step(NcSelected *at, NcStr step, size_t *index);
 
 /* Says why step number `depth` failed from `at`. */
 void nc_selector_report(NcSelector selector, size_t depth, NcSelected at, NcLocation where, NcDiag *diag);
 
 /* The component that the first step names; or NULL, with a message. */
-const NcComponentType *nc_selector_component(NcSelector selector, const NcSchema *schema, NcLocation where, NcDiag *diag);
+const NcComponentType *nc_selector_component(NcSelector selector, const NcSchema *schema, NcLocation where,
+                                             NcDiag *diag);
 
 /* Follows a selector of at least one step. `diag` may be NULL. */
 NC_MUST_USE bool nc_selector_follow(NcSelector selector, const NcSchema *schema, const NcFlatEntity *entity,
@@ -46,3 +50,7 @@ NC_MUST_USE bool nc_selector_follow(NcSelector selector, const NcSchema *schema,
 
 /* Appends what was selected, as JSON on one line. */
 void nc_selector_put_value(NcBuffer *out, NcSelector selector, const NcFlatEntity *entity, NcSelected selected);
+
+/* The JSON for a VALUE from the command line, which is JSON already, or plain text where `kind` takes that: for text,
+   a colour as #rrggbb, or a vector without its brackets. False where it is neither. */
+NC_MUST_USE bool nc_selector_value(NcArena *arena, NcTypeKind kind, NcStr text, NcStr *json);

@@ -1,15 +1,13 @@
 #include "scenec/workspace.h"
 
 #include "base/os_file.h"
+#include "cook/history.h"
 #include "source/file_kind.h"
 
 enum { FLUSH_BYTES = 1 << 18 };
 
-bool nc_workspace_open(NcWorkspace *workspace, NcCli *cli, NcStr path) {
+bool nc_workspace_open_root(NcWorkspace *workspace, NcCli *cli, NcStr root) {
     *workspace = (NcWorkspace){.cli = cli};
-    NcStr root;
-    if (!nc_project_find_root(&cli->arena, path, nc_cli_value(cli, "project"), &root, &cli->diag))
-        return false;
     bool ok = nc_project_open(&workspace->project, root, nc_source_disk(&cli->arena, root), &cli->diag);
     workspace->importers = nc_cook_importers_open(&workspace->cook, &workspace->project);
     if (workspace->project.schema_ok) {
@@ -17,6 +15,13 @@ bool nc_workspace_open(NcWorkspace *workspace, NcCli *cli, NcStr path) {
         workspace->resolver = nc_resolver_open(&workspace->project, options, &cli->diag);
     }
     return ok;
+}
+
+bool nc_workspace_open(NcWorkspace *workspace, NcCli *cli, NcStr path) {
+    *workspace = (NcWorkspace){.cli = cli};
+    NcStr root;
+    return nc_project_find_root(&cli->arena, path, nc_cli_value(cli, "project"), &root, &cli->diag) &&
+           nc_history_recover(root, &cli->diag) && nc_workspace_open_root(workspace, cli, root);
 }
 
 void nc_workspace_close(NcWorkspace *workspace) {
@@ -34,23 +39,31 @@ static NcPathStatus look_up(NcWorkspace *workspace, NcStr path, NcStr *name, NcF
     return nc_files_find(workspace->project.files, *name, file);
 }
 
+bool nc_workspace_require(NcProject *project, NcStr name, NcFile *file, NcDiag *diag) {
+    NcDiag reason = {0};
+    bool found = nc_files_require(project->files, name, (NcLocation){0}, file, &reason);
+    if (!found)
+        reason.messages.items[0].code = NC_CODE_IO;
+    nc_diag_append(diag, &reason);
+    nc_diag_free(&reason);
+    return found;
+}
+
 bool nc_workspace_find(NcWorkspace *workspace, NcStr path, NcFile *file) {
     NcDiag *diag = &workspace->cli->diag;
     NcStr name;
-    NcPathStatus status = look_up(workspace, path, &name, file);
-    if (status == NC_PATH_FOUND)
-        return true;
-    if (status == NC_PATH_OUTSIDE)
+    if (look_up(workspace, path, &name, file) == NC_PATH_OUTSIDE)
         return NC_FAIL(diag, NC_CODE_USAGE, path, "it lies outside the project at %.*s",
                        NC_STR_ARG(workspace->project.root));
-    /* A file that a document names and lacks is bad input. One named on the command line is a failure to read. */
-    NcDiag reason = {0};
-    if (!nc_files_require(workspace->project.files, name, (NcLocation){0}, file, &reason)) {
-        reason.messages.items[0].code = NC_CODE_IO;
-        nc_diag_append(diag, &reason);
-    }
-    nc_diag_free(&reason);
-    return false;
+    return nc_workspace_require(&workspace->project, name, file, diag);
+}
+
+NcStr nc_workspace_asset_name(NcProject *project, NcArena *arena, NcStr path) {
+    NcStr name;
+    NcFile file;
+    if (nc_project_name_of(project, arena, path, &name) && nc_files_find(project->files, name, &file) == NC_PATH_FOUND)
+        return name;
+    return nc_files_name(arena, path);
 }
 
 static const NcResolved *resolve_outsider(NcWorkspace *workspace, NcStr path) {
@@ -67,7 +80,8 @@ static const NcResolved *resolve_file(NcWorkspace *workspace, NcStr path) {
     NcAssetKind kind = nc_file_kind(file.name);
     if (!file.is_folder && (kind == NC_ASSET_NONE || nc_file_kind_accepts(NC_ASSET_PREFAB, file.name)))
         return nc_resolver_resolve(workspace->resolver, file);
-    nc_diag_error(&workspace->cli->diag, NC_CODE_USAGE, nc_location_file(path), "it is not a scene, a prefab or a model");
+    nc_diag_error(&workspace->cli->diag, NC_CODE_USAGE, nc_location_file(path),
+                  "it is not a scene, a prefab or a model");
     return NULL;
 }
 
@@ -75,8 +89,8 @@ const NcResolved *nc_workspace_resolve(NcWorkspace *workspace, NcStr path) {
     NcStr name;
     NcFile file;
     NcFileType type = nc_os_file_info(path).type;
-    bool is_outsider = look_up(workspace, path, &name, &file) != NC_PATH_FOUND && type != NC_FILE_MISSING &&
-                       type != NC_FILE_FOLDER;
+    bool is_outsider =
+        look_up(workspace, path, &name, &file) != NC_PATH_FOUND && type != NC_FILE_MISSING && type != NC_FILE_FOLDER;
     const NcResolved *scene = is_outsider ? resolve_outsider(workspace, path) : resolve_file(workspace, path);
     return scene && scene->ok ? scene : NULL;
 }
@@ -84,7 +98,8 @@ const NcResolved *nc_workspace_resolve(NcWorkspace *workspace, NcStr path) {
 const NcResolved *nc_workspace_open_scene(NcWorkspace *workspace, NcCli *cli, const char *path) {
     /* A pipe lies in no project, so it takes that of the working folder. */
     NcStr place = nc_os_file_info(nc_str(path)).type == NC_FILE_OTHER ? NC_STR("") : nc_str(path);
-    const NcResolved *scene = nc_workspace_open(workspace, cli, place) ? nc_workspace_resolve(workspace, nc_str(path)) : NULL;
+    const NcResolved *scene =
+        nc_workspace_open(workspace, cli, place) ? nc_workspace_resolve(workspace, nc_str(path)) : NULL;
     return nc_cli_failed(cli) ? NULL : scene;
 }
 
@@ -92,7 +107,8 @@ uint32_t nc_workspace_find_entity(NcWorkspace *workspace, const NcResolved *scen
     uint32_t index = nc_resolved_find(scene, id);
     if (index == NC_NO_ENTITY) {
         NcCli *cli = workspace->cli;
-        NcStr file = scene->document ? scene->document->name : nc_project_show(&workspace->project, &cli->arena, scene->name);
+        NcStr file =
+            scene->document ? scene->document->name : nc_project_show(&workspace->project, &cli->arena, scene->name);
         nc_diag_error(&cli->diag, NC_CODE_UNKNOWN_ENTITY, nc_location_file(file), "there is no entity '%.*s'",
                       NC_STR_ARG(id));
         nc_diag_suggest(&cli->diag, nc_resolved_suggest(scene, false, id));
@@ -100,12 +116,15 @@ uint32_t nc_workspace_find_entity(NcWorkspace *workspace, const NcResolved *scen
     return index;
 }
 
+bool nc_workspace_is_document(NcStr name) {
+    return nc_file_holds_entities(name) || nc_file_kind(name) == NC_ASSET_MATERIAL;
+}
+
 void nc_workspace_documents(NcProject *project, NcStr folder, NcFileArray *found) {
     size_t kept = found->count;
     nc_files_walk(project->files, folder, false, found);
     for (size_t i = kept; i < found->count; i++) {
-        NcStr name = found->items[i].name;
-        if (nc_file_holds_entities(name) || nc_file_kind(name) == NC_ASSET_MATERIAL)
+        if (nc_workspace_is_document(found->items[i].name))
             found->items[kept++] = found->items[i];
     }
     found->count = kept;

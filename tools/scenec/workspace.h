@@ -23,11 +23,20 @@ typedef struct {
 /* Opens the project of --project, or else of `path`, which is empty for the working folder. Close it either way. */
 NC_MUST_USE bool nc_workspace_open(NcWorkspace *workspace, NcCli *cli, NcStr path);
 
+/* The same for a root that has been found, and where no edit is unfinished. */
+NC_MUST_USE bool nc_workspace_open_root(NcWorkspace *workspace, NcCli *cli, NcStr root);
+
 /* Also puts the messages in order. */
 void nc_workspace_close(NcWorkspace *workspace);
 
 /* The file or folder that a path from the command line names. Fails where it is missing or lies outside the root. */
 NC_MUST_USE bool nc_workspace_find(NcWorkspace *workspace, NcStr path, NcFile *file);
+
+/* The same by its name. A file that a document names and lacks is bad input; this is a failure to read. */
+NC_MUST_USE bool nc_workspace_require(NcProject *project, NcStr name, NcFile *file, NcDiag *diag);
+
+/* The name of an option's path: from the working folder where there is such a file, or else from the root. */
+NcStr nc_workspace_asset_name(NcProject *project, NcArena *arena, NcStr path);
 
 /* Resolves the scene, prefab or model at such a path, which may lie outside the root. NULL where it has errors. */
 const NcResolved *nc_workspace_resolve(NcWorkspace *workspace, NcStr path);
@@ -38,7 +47,8 @@ const NcResolved *nc_workspace_open_scene(NcWorkspace *workspace, NcCli *cli, co
 /* The entity that a command names; or NC_NO_ENTITY, with a message. */
 uint32_t nc_workspace_find_entity(NcWorkspace *workspace, const NcResolved *scene, NcStr id);
 
-/* Appends every scene, prefab and material below `folder`. */
+/* Documents are scenes, prefabs and materials. The second appends all that lie below `folder`. */
+bool nc_workspace_is_document(NcStr name);
 void nc_workspace_documents(NcProject *project, NcStr folder, NcFileArray *found);
 
 /* Writes the output once enough has gathered, so that a long listing takes little memory. */

@@ -113,8 +113,8 @@ typedef struct {
     NcMentionArray *mentions;
     bool base_unknown;
     bool had_error; /* in the entity that was laid last */
-    bool in_job;   /* other threads share the unit, so nothing new may be looked up */
-    bool deferred; /* in a job, something had to be */
+    bool in_job;    /* other threads share the unit, so nothing new may be looked up */
+    bool deferred;  /* in a job, something had to be */
     NC_ARRAY(NcFlatComponent) components;
 } NcLaying;
 

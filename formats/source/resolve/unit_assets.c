@@ -39,7 +39,8 @@ static NcStr check_texture(void *context, const NcType *type, const NcJson *json
     MaterialCheck *check = context;
     NcStr name;
     NcFile file;
-    bool found = nc_project_find_asset(check->project, type->asset_kind, json, &check->arena, &name, &file, check->diag);
+    bool found =
+        nc_project_find_asset(check->project, type->asset_kind, json, &check->arena, &name, &file, check->diag);
     return found ? name : NC_STR("");
 }
 
@@ -96,8 +97,8 @@ static bool check_node(NcLaying *laying, NcFile file, NcStr node, const NcJson *
     if (index != NC_NO_ENTITY && nc_resolved_component(&model->result.entities[index], renderer))
         return true;
     if (index != NC_NO_ENTITY) {
-        nc_diag_error(laying->layer.diag, NC_CODE_MISSING_FILE, nc_json_locate(json), "the node '%.*s' of %.*s has no mesh",
-                      NC_STR_ARG(node), NC_STR_ARG(file.name));
+        nc_diag_error(laying->layer.diag, NC_CODE_MISSING_FILE, nc_json_locate(json),
+                      "the node '%.*s' of %.*s has no mesh", NC_STR_ARG(node), NC_STR_ARG(file.name));
     } else {
         nc_diag_error(laying->layer.diag, NC_CODE_MISSING_FILE, nc_json_locate(json), "%.*s has no node '%.*s'",
                       NC_STR_ARG(file.name), NC_STR_ARG(node));

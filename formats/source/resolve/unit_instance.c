@@ -51,7 +51,8 @@ static void map_references(Instance *instance, NcFlatEntity *entity) {
         if (mapped.fields == component.fields)
             continue;
         if (!copy)
-            entity->components = copy = nc_arena_copy(arena, entity->components, entity->component_count * sizeof *copy);
+            entity->components = copy =
+                nc_arena_copy(arena, entity->components, entity->component_count * sizeof *copy);
         copy[i].fields = mapped.fields;
     }
 }
@@ -118,7 +119,8 @@ static void report_missing_target(Instance *instance, const NcJson *json) {
     NcDiag *diag = &instance->unit->diag;
     NcStr key = nc_json_key(json), rest;
     nc_diag_error(diag, NC_CODE_DANGLING_OVERRIDE, nc_json_locate_key(json), "%.*s has no entity '%.*s' to %s",
-                  NC_STR_ARG(prefab->name), NC_STR_ARG(key), nc_json_type(json) == NC_JSON_NULL ? "remove" : "override");
+                  NC_STR_ARG(prefab->name), NC_STR_ARG(key),
+                  nc_json_type(json) == NC_JSON_NULL ? "remove" : "override");
     if (!nc_resolved_id_within(key, instance->id, &rest))
         rest = nc_resolved_key(prefab, key);
     if (prefab->root != NC_NO_ENTITY && nc_resolved_find(prefab, key) == prefab->root)
@@ -164,7 +166,8 @@ static void follow_models(Instance *instance) {
 
 /* ---- Removals ---- */
 
-/* Each part shares the fate of the nearest decided one above it. Parts in a cycle are kept, for unit_link.c to report. */
+/* Each part shares the fate of the nearest decided one above it. Parts in a cycle are kept, for unit_link.c to report.
+ */
 static void spread_removals(Instance *instance) {
     Part *parts = instance->parts;
     parts[instance->root].fate = FATE_KEPT;
@@ -173,7 +176,8 @@ static void spread_removals(Instance *instance) {
         for (; top != NC_NO_ENTITY && parts[top].fate == FATE_UNDECIDED; top = parts[top].links.parent)
             parts[top].fate = FATE_ON_THE_WAY;
         const NcJson *removal = top == NC_NO_ENTITY ? NULL : parts[top].removal;
-        for (uint32_t at = start; at != NC_NO_ENTITY && parts[at].fate == FATE_ON_THE_WAY; at = parts[at].links.parent) {
+        for (uint32_t at = start; at != NC_NO_ENTITY && parts[at].fate == FATE_ON_THE_WAY;
+             at = parts[at].links.parent) {
             parts[at].fate = removal ? FATE_REMOVED : FATE_KEPT;
             parts[at].removal = removal;
         }
@@ -241,9 +245,9 @@ static void report_duplicate(Instance *instance, NcStr id, uint32_t other_member
     const NcMember *other = &document->entities[other_member];
     nc_diag_error(&unit->diag, NC_CODE_DUPLICATE_ID, nc_document_locate(document, other->key),
                   "two entities have the id '%.*s'", NC_STR_ARG(id));
-    nc_diag_hint(&unit->diag, "the other is part of the instance '%.*s' on line %u; to change that one, use 'overrides'",
-                 NC_STR_ARG(instance->id),
-                 nc_document_locate(document, document->entities[instance->laying->member].key).line);
+    nc_diag_hint(
+        &unit->diag, "the other is part of the instance '%.*s' on line %u; to change that one, use 'overrides'",
+        NC_STR_ARG(instance->id), nc_document_locate(document, document->entities[instance->laying->member].key).line);
 }
 
 /* Gives a part its place in the unit. A duplicate takes the other's, so that its children still have a parent. */

@@ -91,7 +91,8 @@ static void report_cycle(Linker *linker, uint32_t first, const NcJson *json) {
                              NC_STR_ARG(length < CYCLE_HINT_LIMIT ? unit->entities.items[at].id : NC_STR("...")));
     }
     NcStr id = unit->entities.items[first].id;
-    nc_diag_error(&unit->diag, NC_CODE_PARENT_CYCLE, nc_json_locate(json), "'%.*s' is its own ancestor", NC_STR_ARG(id));
+    nc_diag_error(&unit->diag, NC_CODE_PARENT_CYCLE, nc_json_locate(json), "'%.*s' is its own ancestor",
+                  NC_STR_ARG(id));
     nc_diag_hint(&unit->diag, "from child to parent: %s%.*s", nc_buffer_str(&way).data, NC_STR_ARG(id));
     nc_buffer_free(&way);
 }
@@ -100,13 +101,13 @@ static void report_cycle(Linker *linker, uint32_t first, const NcJson *json) {
 
 static void report_missing(Linker *linker, const NcReference *reference) {
     NcUnit *unit = linker->unit;
-    NcStr id = reference->text;
+    NcStr id = reference->text, holder = nc_references_holder(&linker->scratch, reference);
     if (reference->kind == NC_REFERENCE_PARENT)
         nc_diag_error(&unit->diag, NC_CODE_UNKNOWN_PARENT, nc_json_locate(reference->json),
-                      "there is no entity '%.*s' to be the parent", NC_STR_ARG(id));
+                      "the parent of '%.*s' is '%.*s', which does not exist", NC_STR_ARG(holder), NC_STR_ARG(id));
     else
         nc_diag_error(&unit->diag, NC_CODE_DANGLING_REFERENCE, nc_json_locate(reference->json),
-                      "there is no entity '%.*s' to refer to", NC_STR_ARG(id));
+                      "'%.*s' refers to '%.*s', which does not exist", NC_STR_ARG(holder), NC_STR_ARG(id));
     size_t removal = nc_int_map_get(&unit->removals, nc_hash64(id.data, id.size));
     if (removal == NC_NOT_FOUND) {
         nc_unit_suggest(&linker->laying, &unit->result, false, id);

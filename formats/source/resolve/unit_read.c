@@ -225,7 +225,8 @@ static bool read_heading(NcUnit *unit, NcArena *scratch) {
     const NcDocument *document = unit->result.document;
     if (nc_document_type(document, document->root) != NC_JSON_OBJECT) {
         nc_diag_error(&unit->diag, NC_CODE_WRONG_TYPE, nc_document_locate(document, document->root),
-                      "a scene must be an object, not %s", nc_json_type_name(nc_document_type(document, document->root)));
+                      "a scene must be an object, not %s",
+                      nc_json_type_name(nc_document_type(document, document->root)));
         return false;
     }
     NcMember member;
@@ -247,7 +248,8 @@ static bool read_heading(NcUnit *unit, NcArena *scratch) {
 
 static bool read_document(NcUnit *unit) {
     if (!unit->result.document) {
-        if (!nc_project_read_document(unit->resolver->project, unit->file, &unit->arena, &unit->document, &unit->diag) &&
+        if (!nc_project_read_document(unit->resolver->project, unit->file, &unit->arena, &unit->document,
+                                      &unit->diag) &&
             !unit->document.well_formed)
             return false;
         unit->result.document = &unit->document;
@@ -296,7 +298,8 @@ static bool read_model(NcUnit *unit) {
     NcArena scratch = {0};
     NcDiag messages = {0};
     NcModelView model;
-    bool was_read = importers->model_nodes(importers->context, unit->file.stored, &settings, &scratch, &model, &messages);
+    bool was_read =
+        importers->model_nodes(importers->context, unit->file.stored, &settings, &scratch, &model, &messages);
     nc_unit_take_messages(unit->resolver, &unit->diag, &messages);
     if (was_read) {
         make_room(unit, model.node_count);

@@ -1,0 +1,338 @@
+/* `dup`, `unpack` and `extract`: the edits that copy entities. */
+#include "scenec/edit/excerpt.h"
+#include "scenec/edit/rename.h"
+#include "scenec/edit/trail.h"
+#include "source/file_kind.h"
+
+/* ---- An entity of an instance, as a plain one ---- */
+
+static void drop_key(NcSplice *object, const char *key) {
+    NcSplice *member = nc_splice_get(object, nc_str(key));
+    if (member)
+        nc_splice_remove(member);
+}
+
+static void drop_nulls(NcSplice *object) {
+    for (NcSplice *member = nc_splice_first(object), *next; member; member = next) {
+        next = nc_splice_next(member);
+        if (nc_splice_type(member) == NC_JSON_NULL)
+            nc_splice_remove(member);
+    }
+}
+
+/* Makes an object that was laid over a prefab's value give the same over the defaults. What it says of a value that is
+   replaced whole stays as its author wrote it. */
+static void write_fields(NcEdit *edit, NcSplice *object, const NcType *type, const NcValue *fields) {
+    NcSplice **written = NC_NEW_ARRAY(&edit->scratch, NcSplice *, type->field_count);
+    drop_nulls(object);
+    for (NcSplice *member = nc_splice_first(object); member; member = nc_splice_next(member))
+        written[nc_type_find_renamed(type, nc_splice_key(member))] = member;
+    for (size_t i = 0; i < type->field_count; i++) {
+        const NcField *field = &type->fields[i];
+        const NcType *inner = field->type->kind == NC_TYPE_PROPERTIES ? fields[i].properties.type : NULL;
+        bool is_default = inner ? nc_value_equal(inner, fields[i], inner->initial)
+                                : nc_value_equal(field->type, fields[i], type->initial.fields[i]);
+        if (written[i] ? nc_splice_type(written[i]) != NC_JSON_OBJECT : is_default)
+            continue;
+        if (inner)
+            write_fields(edit, nc_splice_ensure_object(object, field->name), inner, fields[i].fields);
+        else if (field->type->kind != NC_TYPE_PROPERTIES)
+            nc_splice_set(object, written[i] ? nc_splice_key(written[i]) : field->name,
+                          nc_trail_print(edit, field->type, fields[i]));
+    }
+}
+
+static void write_own_keys(NcDraft *draft, NcSplice *object, const NcFlatEntity *entity, bool named) {
+    NcBuffer text = {0};
+    if (named && !nc_splice_get(object, NC_STR("name")))
+        nc_place_set_key(draft, object, "name", nc_edit_quote(draft->edit, entity->name));
+    if (entity->layer && !nc_splice_get(object, NC_STR("layer")))
+        nc_place_set_key(draft, object, "layer", nc_str_format(&draft->edit->scratch, "%u", entity->layer));
+    nc_flat_print_flags(&text, entity->flags);
+    if (entity->flags && !nc_splice_get(object, NC_STR("flags")))
+        nc_place_set_key(draft, object, "flags", nc_buffer_str(&text));
+    nc_buffer_free(&text);
+}
+
+/* `object` holds what the draft laid over the entity, whose comments stay. */
+static void make_plain(NcDraft *draft, NcSplice *object, const NcResolved *scene, NcStr id) {
+    NcEdit *edit = draft->edit;
+    uint32_t index = nc_resolved_find(scene, id);
+    const NcFlatEntity *entity = &scene->entities[index];
+    drop_key(object, "prefab");
+    drop_key(object, "overrides");
+    drop_nulls(object);
+    write_own_keys(draft, object, entity, scene->links[index].named);
+    NcSplice *components = nc_splice_ensure_object(object, NC_STR("components"));
+    drop_nulls(components);
+    for (size_t i = 0; i < entity->component_count; i++) {
+        const NcComponentType *type = entity->components[i].type;
+        NcSplice *component = nc_splice_ensure_object(components, type->name);
+        write_fields(edit, component, type->type, entity->components[i].fields);
+        if (i == 0 && nc_edit_is_empty(edit, component))
+            nc_splice_remove(component);
+    }
+    if (nc_edit_is_empty(edit, components))
+        nc_splice_remove(components);
+}
+
+/* ---- unpack ---- */
+
+static void unpack_inner(const NcPlace *instance, const NcResolved *scene, NcStr id, NcSplice *before) {
+    NcDraft *draft = instance->draft;
+    NcSplice *entities = nc_draft_entities(draft);
+    NcPlace place;
+    nc_place_find_any(draft, id, &place);
+    NcSplice *layer = nc_place_layer(&place);
+    NcStr parent = nc_place_parent(&place);
+    NcSplice *member = layer ? nc_splice_insert_copy(entities, before, id, layer)
+                             : nc_splice_insert(entities, before, id, NC_STR("{}"));
+    nc_place_set_key(draft, member, "parent", nc_edit_quote(draft->edit, parent));
+    make_plain(draft, member, scene, id);
+    nc_draft_touch(draft, member);
+}
+
+static bool apply_unpack(NcEdit *edit, const NcCli *line) {
+    NcPlace place;
+    if (!nc_place_open(edit, line, &place) || !nc_place_require_own(&place, "unpacked"))
+        return false;
+    NcDraft *draft = place.draft;
+    if (!nc_place_is_instance(&place))
+        return nc_edit_fail(edit, draft, NC_CODE_REFUSED, "'%.*s' is no instance of a prefab", NC_STR_ARG(place.id));
+    NcExcerpt excerpt = {0};
+    const NcResolved *scene = nc_excerpt_resolve_instance(&excerpt, draft, place.member);
+    bool ok = scene;
+    NcSplice *next = nc_splice_next(place.member);
+    for (size_t i = 1; ok && i < scene->count; i++) {
+        NcStr id = scene->entities[i].id;
+        if (nc_draft_member(draft, id))
+            ok = nc_edit_fail(edit, draft, NC_CODE_DUPLICATE_ID, "two entities have the id '%.*s'", NC_STR_ARG(id));
+        else
+            unpack_inner(&place, scene, id, next);
+    }
+    if (ok)
+        make_plain(draft, nc_place_open_layer(&place), scene, place.id);
+    nc_draft_reshape(draft);
+    nc_excerpt_free(&excerpt);
+    return ok;
+}
+
+const NcEditCommand nc_unpack_command = {
+    {
+        .name = "unpack",
+        .arguments = "FILE ID",
+        .min_arguments = 2,
+        .max_arguments = 2,
+        .summary = "Make an instance a plain copy of its prefab",
+        .details =
+            "The instance and all within it, nested prefabs included, become plain entities with the same ids and "
+            "values. Later changes to the prefab no longer reach them.",
+        .example = "scenec unpack scenes/main.scene.json tank1",
+        .options = (const NcOption[]){NC_EDIT_OPTIONS, {0}},
+        .run = nc_edit_run,
+    },
+    apply_unpack,
+};
+
+/* ---- dup ---- */
+
+typedef struct {
+    NcDraft *draft;
+    NcSubtree subtree;
+    NcStr old_id, new_id;
+    NcExcerpt excerpt; /* of the instance whose entities were last copied without it */
+    const NcSplice *excerpted;
+    const NcResolved *scene;
+    NcDraftReferenceArray references;
+} Duplication;
+
+/* As within an instance: OLD becomes NEW, and both OLD/x and x become NEW/x. */
+static NcStr id_of_copy(const Duplication *duplication, NcStr id) {
+    if (nc_str_equal(id, duplication->old_id))
+        return duplication->new_id;
+    nc_resolved_id_within(id, duplication->old_id, &id);
+    return nc_str_format(&duplication->draft->edit->scratch, "%.*s/%.*s", NC_STR_ARG(duplication->new_id),
+                         NC_STR_ARG(id));
+}
+
+static bool make_copy_plain(Duplication *duplication, NcSplice *copy, const NcSubtreeItem *item) {
+    NcDraft *draft = duplication->draft;
+    if (duplication->excerpted != item->place.member) {
+        nc_excerpt_free(&duplication->excerpt);
+        duplication->excerpted = item->place.member;
+        duplication->scene = nc_excerpt_resolve_instance(&duplication->excerpt, draft, item->place.member);
+    }
+    if (!duplication->scene)
+        return false;
+    nc_place_set_key(draft, copy, "parent", nc_edit_quote(draft->edit, item->parent));
+    make_plain(draft, copy, duplication->scene, item->place.id);
+    return true;
+}
+
+static bool copy_item(Duplication *duplication, const NcSubtreeItem *item) {
+    NcDraft *draft = duplication->draft;
+    NcSplice *copy = nc_draft_add_member(draft, id_of_copy(duplication, item->place.id), nc_place_layer(&item->place));
+    if (!copy || (item->place.is_inner && !make_copy_plain(duplication, copy, item)))
+        return false;
+    duplication->references.count = 0;
+    nc_draft_references(draft, copy, &duplication->references);
+    for (size_t i = 0; i < duplication->references.count; i++) {
+        NcDraftReference reference = duplication->references.items[i];
+        if ((reference.kind == NC_REFERENCE_PARENT || reference.kind == NC_REFERENCE_ENTITY) &&
+            nc_subtree_holds(&duplication->subtree, reference.text))
+            nc_splice_replace(reference.splice, nc_edit_quote(draft->edit, id_of_copy(duplication, reference.text)));
+    }
+    return true;
+}
+
+static bool apply_dup(NcEdit *edit, const NcCli *line) {
+    NcPlace place;
+    if (!nc_place_open(edit, line, &place))
+        return false;
+    Duplication duplication = {.draft = place.draft, .old_id = place.id, .new_id = nc_edit_argument(line, 2)};
+    nc_subtree_find(&duplication.subtree, &place);
+    bool ok = true;
+    for (size_t i = 0; i < duplication.subtree.items.count && ok; i++) {
+        const NcSubtreeItem *item = &duplication.subtree.items.items[i];
+        if (!item->place.is_inner || !nc_subtree_holds(&duplication.subtree, nc_splice_key(item->place.member)))
+            ok = copy_item(&duplication, item);
+    }
+    nc_subtree_free(&duplication.subtree);
+    nc_excerpt_free(&duplication.excerpt);
+    NC_ARRAY_FREE(&duplication.references);
+    return ok;
+}
+
+const NcEditCommand nc_dup_command = {
+    {
+        .name = "dup",
+        .arguments = "FILE ID NEW",
+        .min_arguments = 3,
+        .max_arguments = 3,
+        .summary = "Copy an entity and all below it",
+        .details =
+            "The copy has the id NEW and the same parent. An entity x below it is copied as NEW/x, and references "
+            "among those copied lead to the copies. An instance stays an instance.",
+        .example = "scenec dup scenes/main.scene.json tank1 tank2",
+        .options = (const NcOption[]){NC_EDIT_OPTIONS, {0}},
+        .run = nc_edit_run,
+    },
+    apply_dup,
+};
+
+/* ---- extract ---- */
+
+static bool check_closed(const NcSubtree *subtree) {
+    const NcPlace *top = &subtree->items.items[0].place;
+    NcDraft *draft = top->draft;
+    NcDraftReferenceArray references = {0};
+    size_t failures = draft->edit->diag->failure_count;
+    for (size_t i = 0; i < subtree->items.count; i++) {
+        const NcPlace *place = &subtree->items.items[i].place;
+        if (!place->is_inner)
+            nc_draft_references(draft, place->member, &references);
+        else if (!nc_subtree_holds(subtree, nc_splice_key(place->member)) && !nc_place_require_own(place, "extracted"))
+            break;
+    }
+    for (size_t i = 0; i < references.count; i++) {
+        NcDraftReference reference = references.items[i];
+        bool is_inner_parent = reference.kind == NC_REFERENCE_PARENT && !nc_str_equal(reference.holder, top->id);
+        if ((is_inner_parent || reference.kind == NC_REFERENCE_ENTITY) && !nc_subtree_holds(subtree, reference.text))
+            nc_edit_fail(draft->edit, draft, NC_CODE_DANGLING_REFERENCE,
+                         "'%.*s' refers to '%.*s', which would lie outside the prefab", NC_STR_ARG(reference.holder),
+                         NC_STR_ARG(reference.text));
+    }
+    NC_ARRAY_FREE(&references);
+    return draft->edit->diag->failure_count == failures;
+}
+
+/* Splits the top entity between the prefab's root, a copy of it, and the instance, which keeps only its place. */
+static void leave_instance(const NcPlace *top, NcDraft *prefab, NcSplice *root) {
+    NcEdit *edit = prefab->edit;
+    NcSplice *instance = nc_place_open_layer(top), *components = nc_splice_get(root, NC_STR("components"));
+    NcSplice *transform = nc_splice_get(components, NC_STR("Transform"));
+    for (NcSplice *member = nc_splice_first(instance), *next; member; member = next) {
+        next = nc_splice_next(member);
+        if (!nc_str_is(nc_splice_key(member), "parent"))
+            nc_splice_remove(member);
+    }
+    nc_splice_set(instance, NC_STR("prefab"), nc_edit_quote(edit, prefab->file.name));
+    drop_key(root, "parent");
+    for (NcSplice *field = nc_splice_first(transform), *next; field; field = next) {
+        next = nc_splice_next(field);
+        if (!nc_place_is_placement(nc_splice_key(field)))
+            continue;
+        NcSplice *kept =
+            nc_splice_ensure_object(nc_splice_ensure_object(instance, NC_STR("components")), NC_STR("Transform"));
+        if (!nc_splice_get(kept, nc_splice_key(field)))
+            nc_splice_insert_copy(kept, NULL, nc_splice_key(field), field);
+        nc_splice_remove(field);
+    }
+    if (nc_edit_is_empty(edit, transform))
+        nc_splice_remove(transform);
+    if (nc_edit_is_empty(edit, components))
+        nc_splice_remove(components);
+}
+
+/* Entities keep their ids in the prefab. So in the instance each x becomes TOP/x, and what refers to it must follow. */
+static bool extract_subtree(const NcSubtree *subtree, NcDraft *prefab) {
+    const NcPlace *top = &subtree->items.items[0].place;
+    NcDraft *draft = top->draft;
+    NcEdit *edit = draft->edit;
+    NC_ARRAY(NcRenaming) renamings = {0};
+    NcSplice *root = nc_draft_add_member(prefab, top->id, top->member);
+    bool ok = root;
+    for (size_t i = 1; i < subtree->items.count && ok; i++) {
+        const NcPlace *place = &subtree->items.items[i].place;
+        NcStr key, id = nc_str_format(&edit->scratch, "%.*s/%.*s", NC_STR_ARG(top->id), NC_STR_ARG(place->id));
+        ok = place->is_inner || nc_draft_add_member(prefab, place->id, place->member);
+        if (!place->is_inner && !nc_resolved_id_within(place->id, top->id, &key))
+            NC_ARRAY_PUSH(&renamings, (NcRenaming){place->id, id});
+    }
+    size_t rewritten = 0;
+    ok = ok && nc_edit_rename_ids(edit, draft->file.name, draft, renamings.items, renamings.count, &rewritten);
+    NC_ARRAY_FREE(&renamings);
+    if (!ok)
+        return false;
+    for (size_t i = 1; i < subtree->items.count; i++) {
+        if (!subtree->items.items[i].place.is_inner)
+            nc_splice_remove(subtree->items.items[i].place.member);
+    }
+    leave_instance(top, prefab, root);
+    nc_draft_reshape(draft);
+    return true;
+}
+
+static bool apply_extract(NcEdit *edit, const NcCli *line) {
+    NcStr path = nc_edit_argument(line, 2);
+    if (nc_file_kind(path) != NC_ASSET_PREFAB)
+        return nc_edit_fail(edit, NULL, NC_CODE_USAGE, "the new file must be a *.prefab.json, which '%.*s' is not",
+                            NC_STR_ARG(path));
+    NcPlace place;
+    if (!nc_place_open(edit, line, &place) || !nc_place_require_own(&place, "extracted"))
+        return false;
+    NcSubtree subtree;
+    nc_subtree_find(&subtree, &place);
+    NcDraft *prefab = check_closed(&subtree) ? nc_draft_create(edit, path) : NULL;
+    bool ok = prefab && extract_subtree(&subtree, prefab);
+    nc_subtree_free(&subtree);
+    return ok;
+}
+
+const NcEditCommand nc_extract_command = {
+    {
+        .name = "extract",
+        .arguments = "FILE ID PREFAB",
+        .min_arguments = 3,
+        .max_arguments = 3,
+        .summary = "Make an entity and all below it a new prefab",
+        .details =
+            "Writes PREFAB and leaves an instance of it, which keeps the parent, position and rotation. An entity x "
+            "below ID becomes ID/x, and all that refers to it is rewritten. It is refused where an entity refers "
+            "to one that would stay outside.",
+        .example = "scenec extract scenes/main.scene.json lamp prefabs/lamp.prefab.json",
+        .options = (const NcOption[]){NC_EDIT_OPTIONS, {0}},
+        .run = nc_edit_run,
+    },
+    apply_extract,
+};

@@ -1,0 +1,257 @@
+#include "scenec/edit/draft.h"
+
+#include "base/escape.h"
+#include "base/limit.h"
+#include "base/path.h"
+#include "source/file_kind.h"
+
+/* ---- Paths ---- */
+
+bool nc_edit_name_of(NcEdit *edit, NcStr path, NcStr *name) {
+    if (nc_project_name_of(&edit->planner.project, &edit->arena, path, name))
+        return true;
+    return nc_edit_fail(edit, NULL, NC_CODE_PATH_OUTSIDE, "'%.*s' lies outside the project at %.*s", NC_STR_ARG(path),
+                        NC_STR_ARG(edit->planner.project.root));
+}
+
+bool nc_edit_new_file(NcEdit *edit, NcStr name, NcFile *file) {
+    NcFiles *files = edit->planner.project.files;
+    NcStr top = name, old_folder = name;
+    top = nc_str_cut(&top, '/');
+    if (nc_str_is(top, NC_PROJECT_STATE_FOLDER) || nc_str_is(top, NC_PROJECT_OUTPUT_FOLDER) || nc_str_is(top, ".git"))
+        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED, "%.*s/ is no place for a project's own files",
+                            NC_STR_ARG(top));
+    NcFile found;
+    if (nc_files_find(files, name, &found) == NC_PATH_FOUND)
+        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED, "'%.*s' exists already", NC_STR_ARG(name));
+    NcPathStatus status;
+    do {
+        old_folder = nc_path_folder(old_folder);
+        status = nc_files_find(files, old_folder, &found);
+    } while (status == NC_PATH_MISSING || status == NC_PATH_WRONG_CASE);
+    if (status == NC_PATH_OUTSIDE)
+        return nc_files_require(files, old_folder, (NcLocation){0}, &found, edit->diag);
+    if (!found.is_folder)
+        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED, "'%.*s' is not a folder", NC_STR_ARG(old_folder));
+    NcStr rest = nc_str_from(name, old_folder.size ? old_folder.size + 1 : 0);
+    *file = (NcFile){.name = nc_str_copy(&edit->arena, name), .stored = nc_path_join(&edit->arena, found.stored, rest)};
+    return true;
+}
+
+/* ---- Opening ---- */
+
+static NcDraft *add_draft(NcEdit *edit, NcFile file) {
+    NcDraft *draft = NC_NEW(&edit->arena, NcDraft);
+    draft->edit = edit;
+    draft->file = (NcFile){nc_str_copy(&edit->arena, file.name), nc_str_copy(&edit->arena, file.stored), false};
+    nc_map_put(&edit->draft_index, draft->file.stored, edit->drafts.count);
+    NC_ARRAY_PUSH(&edit->drafts, draft);
+    return draft;
+}
+
+NcDraft *nc_draft_of_file(NcEdit *edit, NcFile file) {
+    size_t index = nc_map_get(&edit->draft_index, file.stored);
+    if (index != NC_NOT_FOUND)
+        return edit->drafts.items[index];
+    NcStr origin = nc_str_copy(&edit->arena, nc_edit_origin(edit, file.stored));
+    NcStr path = nc_project_disk_path(&edit->workspace.project, &edit->scratch, origin);
+    NcFileInfo info = nc_os_file_info(path);
+    NcBytes bytes;
+    if (!nc_os_read_file(&edit->arena, path, NC_LIMIT_JSON_BYTES, &bytes, edit->diag))
+        return NULL;
+    NcDraft *draft = add_draft(edit, file);
+    draft->origin = origin;
+    draft->info = info;
+    draft->bytes = bytes;
+    draft->is_served = nc_map_get(&edit->served_paths, file.stored) != NC_NOT_FOUND;
+    return draft;
+}
+
+static NcDraft *open_typed(NcEdit *edit, NcStr path) {
+    NcStr name;
+    NcFile file;
+    if (!nc_edit_name_of(edit, path, &name) || !nc_workspace_require(&edit->planner.project, name, &file, edit->diag))
+        return NULL;
+    if (file.is_folder || !nc_file_holds_entities(file.name)) {
+        nc_edit_fail(edit, NULL, NC_CODE_USAGE, "'%.*s' is neither a *.scene.json nor a *.prefab.json",
+                     NC_STR_ARG(path));
+        return NULL;
+    }
+    return nc_draft_of_file(edit, file);
+}
+
+NcDraft *nc_draft_open(NcEdit *edit, NcStr path) {
+    size_t index = nc_map_get(&edit->typed_paths, path);
+    if (index != NC_NOT_FOUND)
+        return edit->drafts.items[index];
+    NcDraft *draft = open_typed(edit, path);
+    NcSplice *root = draft ? nc_draft_require_root(draft) : NULL;
+    if (!root)
+        return NULL;
+    NcJsonType entities = nc_splice_type(nc_splice_get(root, NC_STR("entities")));
+    if (nc_splice_type(root) != NC_JSON_OBJECT || (entities != NC_JSON_OBJECT && entities != NC_JSON_NONE)) {
+        nc_edit_fail(edit, draft, NC_CODE_WRONG_TYPE, "the file and its 'entities' must be objects");
+        return NULL;
+    }
+    nc_map_put(&edit->typed_paths, nc_str_copy(&edit->arena, path), nc_map_get(&edit->draft_index, draft->file.stored));
+    return draft;
+}
+
+NcDraft *nc_draft_create(NcEdit *edit, NcStr path) {
+    NcStr name;
+    NcFile file;
+    if (!nc_edit_name_of(edit, path, &name) || !nc_edit_new_file(edit, name, &file))
+        return NULL;
+    NcDraft *draft = add_draft(edit, file);
+    draft->bytes = nc_str_bytes(NC_STR("{\n  \"version\": 1,\n  \"entities\": {}\n}\n"));
+    nc_draft_root(draft);
+    nc_draft_reshape(draft);
+    edit->planner_is_stale = true;
+    return draft;
+}
+
+bool nc_draft_read_all(NcEdit *edit) {
+    if (edit->has_all_drafts)
+        return true;
+    NcFileArray files = {0};
+    nc_workspace_documents(&edit->planner.project, NC_STR(""), &files);
+    bool ok = true;
+    for (size_t i = 0; i < files.count && ok; i++)
+        ok = nc_draft_of_file(edit, files.items[i]) != NULL;
+    NC_ARRAY_FREE(&files);
+    edit->has_all_drafts = ok;
+    return ok;
+}
+
+void nc_draft_free(NcDraft *draft) {
+    nc_editor_close(draft->editor);
+    nc_document_close(&draft->document);
+    NC_ARRAY_FREE(&draft->touched);
+}
+
+/* ---- The text ---- */
+
+static bool scan(NcDraft *draft, NcDocument *document, NcDiag *diag) {
+    NcEdit *edit = draft->edit;
+    NcStr shown = nc_project_show(&edit->workspace.project, &edit->scratch, draft->file.name);
+    return nc_document_open(document, shown, draft->bytes, diag) || document->well_formed;
+}
+
+NcSplice *nc_draft_root(NcDraft *draft) {
+    if (!draft->is_scanned) {
+        NcDiag ignored = {0};
+        draft->is_scanned = true;
+        if (scan(draft, &draft->document, &ignored))
+            draft->editor = nc_editor_open(&draft->document);
+        nc_diag_free(&ignored);
+    }
+    return draft->editor ? nc_editor_root(draft->editor) : NULL;
+}
+
+NcSplice *nc_draft_require_root(NcDraft *draft) {
+    NcSplice *root = nc_draft_root(draft);
+    if (!root) {
+        NcDocument document;
+        scan(draft, &document, draft->edit->diag);
+        nc_document_close(&document);
+    }
+    return root;
+}
+
+NcSplice *nc_draft_entities(NcDraft *draft) {
+    NcSplice *entities = nc_splice_get(nc_draft_root(draft), NC_STR("entities"));
+    return nc_splice_type(entities) == NC_JSON_OBJECT ? entities : NULL;
+}
+
+NcSplice *nc_draft_member(NcDraft *draft, NcStr id) {
+    return nc_splice_get(nc_draft_entities(draft), id);
+}
+
+NcSplice *nc_draft_prefab_root(NcDraft *draft) {
+    bool is_prefab = nc_file_kind(draft->file.name) == NC_ASSET_PREFAB;
+    NcSplice *member = is_prefab ? nc_splice_first(nc_draft_entities(draft)) : NULL;
+    while (nc_splice_type(nc_splice_get(member, NC_STR("parent"))) == NC_JSON_STRING)
+        member = nc_splice_next(member);
+    return member;
+}
+
+bool nc_draft_check_id(NcDraft *draft, NcStr id) {
+    const char *fault = nc_utf8_find_invalid(id) == NC_NOT_FOUND ? nc_resolved_id_fault(id) : "it is not UTF-8";
+    if (fault)
+        return nc_edit_fail(draft->edit, draft, NC_CODE_BAD_ID, "'%.*s' cannot be an id: %s", NC_STR_ARG(id), fault);
+    if (id.size > NC_LIMIT_ID_BYTES)
+        return nc_edit_fail(draft->edit, draft, NC_CODE_LIMIT, "an id would be longer than 1,024 bytes");
+    return true;
+}
+
+NcSplice *nc_draft_add_member(NcDraft *draft, NcStr id, const NcSplice *source) {
+    if (!nc_draft_check_id(draft, id))
+        return NULL;
+    if (nc_draft_member(draft, id)) {
+        nc_edit_fail(draft->edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already", NC_STR_ARG(id));
+        return NULL;
+    }
+    NcSplice *entities = nc_splice_ensure_object(nc_draft_root(draft), NC_STR("entities"));
+    NcSplice *member =
+        source ? nc_splice_insert_copy(entities, NULL, id, source) : nc_splice_insert(entities, NULL, id, NC_STR("{}"));
+    nc_draft_touch(draft, member);
+    nc_draft_reshape(draft);
+    return member;
+}
+
+void nc_draft_touch(NcDraft *draft, NcSplice *member) {
+    bool is_listed = draft->touched.count > draft->touched_indexed;
+    if (!is_listed)
+        NC_ARRAY_PUSH(&draft->edit->unindexed, draft);
+    if (!is_listed || NC_ARRAY_LAST(&draft->touched) != member)
+        NC_ARRAY_PUSH(&draft->touched, member);
+    draft->edit->planner_is_stale |= draft->is_served;
+}
+
+void nc_draft_reshape(NcDraft *draft) {
+    draft->is_reshaped = true;
+    draft->edit->planner_is_stale |= draft->is_served;
+}
+
+bool nc_draft_is_changed(const NcDraft *draft) {
+    return draft->editor && (nc_editor_changed(draft->editor) || !draft->origin.size);
+}
+
+static bool holds(NcStr text, NcStr part) {
+    return nc_str_find(text, part) != NC_NOT_FOUND;
+}
+
+/* A path may be written in another Unicode form, and any string with escapes, so only plain characters are sought. */
+static NcStr longest_plain_run(NcStr text) {
+    NcStr longest = {0};
+    for (size_t start = 0, end = 0; end <= text.size; end++) {
+        char c = end < text.size ? text.data[end] : '\0';
+        if (c >= ' ' && c <= '~' && c != '/' && c != '\\' && c != '"')
+            continue;
+        if (end - start > longest.size)
+            longest = nc_str_slice(text, start, end);
+        start = end + 1;
+    }
+    return longest;
+}
+
+bool nc_edit_may_mention(NcStr json, NcStr text) {
+    NcStr run = longest_plain_run(text);
+    return !run.size || holds(json, run) || holds(json, NC_STR("\\u00"));
+}
+
+bool nc_draft_may_mention(const NcDraft *draft, NcStr text) {
+    bool is_utf16 = draft->bytes.size && draft->bytes.data[0] >= 0xFE;
+    return nc_draft_is_changed(draft) || is_utf16 || nc_edit_may_mention(nc_str_from_bytes(draft->bytes), text);
+}
+
+NcStr nc_edit_string(NcEdit *edit, const NcSplice *value) {
+    return nc_splice_type(value) == NC_JSON_STRING ? nc_json_string(nc_splice_parse(value, &edit->scratch))
+                                                   : NC_STR("");
+}
+
+NcStr nc_edit_quote(NcEdit *edit, NcStr text) {
+    NcBuffer quoted = {0};
+    nc_escape_json(&quoted, text);
+    return nc_buffer_finish(&quoted, &edit->scratch);
+}

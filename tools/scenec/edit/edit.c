@@ -1,0 +1,219 @@
+#include "scenec/edit/edit.h"
+
+#include "base/escape.h"
+#include "base/os_process.h"
+#include "base/path.h"
+#include "scenec/edit/draft.h"
+
+enum { DESCRIPTION_BYTES = 400 };
+
+bool nc_edit_fail(NcEdit *edit, const NcDraft *draft, NcCode code, const char *format, ...) {
+    NcStr file = draft ? nc_project_show(&edit->workspace.project, &edit->scratch, draft->file.name) : NC_STR("");
+    va_list arguments;
+    va_start(arguments, format);
+    nc_diag_vadd(edit->diag, NC_SEVERITY_ERROR, code, nc_location_file(file), format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+/* ---- The transaction ---- */
+
+static void refresh_planner(NcEdit *edit) {
+    nc_project_view_close(&edit->planner);
+    nc_map_free(&edit->served_paths);
+    for (size_t i = 0; i < edit->drafts.count; i++)
+        edit->drafts.items[i]->is_served = false;
+    nc_project_view_open(&edit->planner, edit, NC_DELTA_AFTER);
+    edit->planner_is_stale = false;
+}
+
+bool nc_edit_begin(NcEdit *edit, NcCli *cli, NcStr path) {
+    *edit = (NcEdit){.cli = cli, .diag = &cli->diag, .workspace.cli = cli};
+    NcStr root;
+    if (!nc_project_find_root(&edit->arena, path, nc_cli_value(cli, "project"), &root, edit->diag) ||
+        !nc_history_open(&edit->history, root, !nc_cli_has(cli, "dry-run"), edit->diag) ||
+        !nc_workspace_open_root(&edit->workspace, cli, root))
+        return false;
+    edit->disk = nc_source_disk(&edit->arena, root);
+    refresh_planner(edit);
+    return true;
+}
+
+bool nc_edit_apply(NcEdit *edit, const NcCli *line) {
+    nc_arena_reset(&edit->scratch);
+    if (edit->planner_is_stale)
+        refresh_planner(edit);
+    for (size_t i = 0; i < line->arguments.count; i++) {
+        if (nc_utf8_find_invalid(nc_edit_argument(line, i)) != NC_NOT_FOUND)
+            return nc_edit_fail(edit, NULL, NC_CODE_SYNTAX, "argument %zu is not UTF-8", i + 1);
+    }
+    return ((const NcEditCommand *)line->command)->apply(edit, line);
+}
+
+void nc_edit_end(NcEdit *edit) {
+    nc_project_view_close(&edit->planner);
+    for (size_t i = 0; i < edit->drafts.count; i++)
+        nc_draft_free(edit->drafts.items[i]);
+    NC_ARRAY_FREE(&edit->drafts);
+    NC_ARRAY_FREE(&edit->moves);
+    NC_ARRAY_FREE(&edit->mention_links);
+    NC_ARRAY_FREE(&edit->unindexed);
+    nc_int_map_free(&edit->mentions);
+    nc_map_free(&edit->draft_index);
+    nc_map_free(&edit->typed_paths);
+    nc_map_free(&edit->old_ids);
+    NC_ARRAY_FREE(&edit->old_paths);
+    nc_map_free(&edit->served_paths);
+    nc_workspace_close(&edit->workspace);
+    nc_history_close(&edit->history);
+    nc_arena_free(&edit->scratch);
+    nc_arena_free(&edit->arena);
+}
+
+/* ---- From drafts to a delta ---- */
+
+typedef NC_ARRAY(NcDeltaChange) ChangeArray;
+
+/* Ends the change that replaces [start, end) of `text` with what has gathered. */
+static void end_change(NcEdit *edit, ChangeArray *changes, NcStr text, size_t start, size_t end, NcBuffer *inserted) {
+    NcStr before = nc_str_slice(text, start, end), after = nc_buffer_str(inserted);
+    if (!nc_str_equal(before, after))
+        NC_ARRAY_PUSH(changes, (NcDeltaChange){start, {before, nc_str_copy(&edit->arena, after)}});
+    inserted->size = 0;
+}
+
+/* What the editor gives as views of the document, in order, is kept; the rest is the change. */
+static void find_changes(NcDraft *draft, NcDeltaFile *file) {
+    NcStr text = file->is_new ? NC_STR("") : draft->document.text;
+    NcStrArray pieces = {0};
+    nc_editor_pieces(draft->editor, &pieces);
+    ChangeArray changes = {0};
+    NcBuffer inserted = {0};
+    size_t kept_until = 0;
+    for (size_t i = 0; i < pieces.count; i++) {
+        size_t offset = (uintptr_t)pieces.items[i].data - (uintptr_t)text.data;
+        if (offset < kept_until || offset >= text.size) {
+            nc_buffer_put_str(&inserted, pieces.items[i]);
+            continue;
+        }
+        end_change(draft->edit, &changes, text, kept_until, offset, &inserted);
+        kept_until = offset + pieces.items[i].size;
+    }
+    end_change(draft->edit, &changes, text, kept_until, text.size, &inserted);
+    file->changes = nc_arena_copy(&draft->edit->arena, changes.items, changes.count * sizeof *changes.items);
+    file->change_count = changes.count;
+    nc_buffer_free(&inserted);
+    NC_ARRAY_FREE(&changes);
+    NC_ARRAY_FREE(&pieces);
+}
+
+NcStr nc_edit_old_folder(NcEdit *edit, NcStr stored) {
+    for (;;) {
+        stored = nc_path_folder(stored);
+        NcStr path = nc_project_disk_path(&edit->workspace.project, &edit->scratch, nc_edit_origin(edit, stored));
+        if (!stored.size || (nc_edit_origin(edit, stored).size && nc_os_file_info(path).type == NC_FILE_FOLDER))
+            return stored;
+    }
+}
+
+/* False where the draft has no part in the delta. */
+static bool describe_draft(NcDraft *draft, NcDeltaFile *file, NcDeltaText *text) {
+    NcEdit *edit = draft->edit;
+    *file = (NcDeltaFile){.path = draft->file.stored, .is_new = !draft->origin.size};
+    if (nc_draft_is_changed(draft))
+        find_changes(draft, file);
+    if (!file->change_count && nc_str_equal(draft->origin, file->path))
+        return false;
+    NcBytes before = file->is_new ? (NcBytes){0} : draft->bytes;
+    NcStr whole = nc_str_from_bytes(before);
+    bool fits = nc_delta_apply(&edit->arena, file, before, NC_DELTA_AFTER, text);
+    NC_ASSERT(fits);
+    file->old_folder = file->is_new ? nc_edit_old_folder(edit, file->path) : NC_STR("");
+    file->fingerprint[NC_DELTA_BEFORE] = nc_delta_fingerprint((NcDeltaText){&whole, 1});
+    file->fingerprint[NC_DELTA_AFTER] = nc_delta_fingerprint(*text);
+    if (!file->change_count)
+        *text = (NcDeltaText){0};
+    return true;
+}
+
+/* The lock keeps other edits out, but not a text editor. */
+static bool is_as_it_was_read(NcDraft *draft) {
+    NcEdit *edit = draft->edit;
+    NcFileInfo now = nc_os_file_info(nc_project_disk_path(&edit->workspace.project, &edit->scratch, draft->origin));
+    if (!draft->origin.size || (now.size == draft->info.size && now.inode == draft->info.inode &&
+                                now.modified_ns == draft->info.modified_ns && now.changed_ns == draft->info.changed_ns))
+        return true;
+    return nc_edit_fail(edit, draft, NC_CODE_REFUSED, "something else changed it while the edit was being made");
+}
+
+static void print_diffs(NcEdit *edit, const NcDelta *delta, NcDraft *const *drafts) {
+    const NcProject *project = &edit->workspace.project;
+    for (size_t i = 0; i < delta->file_count; i++) {
+        const NcDeltaFile *file = &delta->files[i];
+        NcStr old_name = file->is_new ? NC_STR("") : nc_project_show(project, &edit->scratch, drafts[i]->origin);
+        nc_edit_put_diff(&edit->cli->out, old_name, nc_project_show(project, &edit->scratch, file->path),
+                         file->is_new ? NC_STR("") : drafts[i]->document.text, file);
+    }
+}
+
+void nc_edit_commit(NcEdit *edit, NcStr description) {
+    nc_arena_reset(&edit->scratch);
+    if (edit->planner_is_stale)
+        refresh_planner(edit);
+    if (!nc_edit_verify(edit))
+        return;
+    nc_edit_note_mentions(edit);
+    NcDelta delta = {.description = nc_utf8_clip(description, DESCRIPTION_BYTES),
+                     .time_ns = nc_os_wall_ns(),
+                     .moves = edit->moves.items,
+                     .move_count = edit->moves.count,
+                     .files = NC_NEW_ARRAY(&edit->arena, NcDeltaFile, edit->drafts.count)};
+    NcDeltaText *texts = NC_NEW_ARRAY(&edit->arena, NcDeltaText, edit->drafts.count);
+    NcDraft **drafts = NC_NEW_ARRAY(&edit->arena, NcDraft *, edit->drafts.count);
+    for (size_t i = 0; i < edit->drafts.count; i++) {
+        NcDraft *draft = edit->drafts.items[i];
+        if (!describe_draft(draft, &delta.files[delta.file_count], &texts[delta.file_count]))
+            continue;
+        if (!is_as_it_was_read(draft))
+            return;
+        drafts[delta.file_count++] = draft;
+    }
+    bool is_dry = nc_cli_has(edit->cli, "dry-run");
+    if (!is_dry && (delta.file_count || delta.move_count) && !nc_history_commit(&edit->history, &delta, texts))
+        return;
+    nc_edit_print_files(edit->cli, &edit->workspace.project, &delta, NC_DELTA_AFTER);
+    if (is_dry && !nc_cli_has(edit->cli, "json") && edit->cli->diag_format == NC_DIAG_TEXT)
+        print_diffs(edit, &delta, drafts);
+}
+
+/* ---- Commands ---- */
+
+static void put_word(NcBuffer *out, const char *word) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./,";
+    nc_buffer_put(out, ' ');
+    if (*word && !word[strspn(word, plain)])
+        nc_buffer_put_text(out, word);
+    else
+        nc_escape_shell(out, nc_str(word));
+}
+
+NcStr nc_edit_describe(NcArena *arena, const NcCli *line) {
+    NcBuffer text = {0};
+    nc_buffer_put_text(&text, line->command->name);
+    for (size_t i = 0; i < line->arguments.count; i++)
+        put_word(&text, line->arguments.items[i]);
+    for (size_t i = 0; i < line->given.count; i++) {
+        nc_buffer_format(&text, " --%s", line->given.items[i].option->name);
+        if (line->given.items[i].option->value)
+            put_word(&text, line->given.items[i].value);
+    }
+    return nc_buffer_finish(&text, arena);
+}
+
+int nc_edit_run(NcCli *cli) {
+    NcEdit edit;
+    if (nc_edit_begin(&edit, cli, nc_edit_argument(cli, 0)) && nc_edit_apply(&edit, cli))
+        nc_edit_commit(&edit, nc_edit_describe(&cli->arena, cli));
+    nc_edit_end(&edit);
+    return NC_EXIT_OK;
+}

@@ -1,0 +1,139 @@
+/* A transaction: any number of edits to a project's files, made in memory, then validated and written as one step of
+   the history. Each edit sees those before it. One that fails may leave the drafts half changed, as nothing is written
+   after a failure.
+
+   No edit resolves the file that it changes. It works on the text, with the resolved prefabs below it and an index of
+   who mentions what, so that its cost follows what it touches and a batch stays linear. */
+#pragma once
+
+#include "cook/history.h"
+#include "scenec/commands.h"
+#include "scenec/workspace.h"
+#include "source/splice.h"
+
+typedef NC_ARRAY(NcSplice *) NcSpliceArray;
+
+/* One file of the transaction. */
+typedef struct {
+    NcEdit *edit;
+    NcFile file;  /* where it is now */
+    NcStr origin; /* its stored path before the transaction; empty for a new file */
+    NcFileInfo info;
+    NcBytes bytes;
+    NcDocument document;
+    NcEditor *editor; /* see nc_draft_root */
+    bool is_scanned;
+    bool is_served; /* the planner has read it */
+
+    NcSpliceArray touched; /* the members of "entities" that were changed or added */
+    bool is_reshaped;      /* it has changed in a way that may break entities that were not touched */
+    bool is_indexed;
+    size_t touched_indexed;
+} NcDraft;
+
+typedef struct {
+    NcDraft *draft;
+    NcSplice *member;
+} NcDraftMember;
+
+typedef NC_ARRAY(NcDraftMember) NcDraftMemberArray;
+
+/* The project with a resolver whose messages are kept aside. */
+typedef struct {
+    NcProject project;
+    NcResolver *resolver;
+    NcDiag diag;
+    bool ok;
+} NcProjectView;
+
+struct NcEdit {
+    NcCli *cli;
+    NcDiag *diag;
+    NcWorkspace workspace;
+    NcHistory history;
+    NcSourceFiles disk;
+    NcArena arena;   /* lasts for the transaction */
+    NcArena scratch; /* lasts for one edit */
+
+    NC_ARRAY(NcDraft *) drafts;
+    NcMap draft_index; /* stored path -> index */
+    NcMap typed_paths; /* as typed -> index */
+    NC_ARRAY(NcDeltaMove) moves;
+    bool has_all_drafts;
+    NcMap old_ids;        /* those that were renamed, and */
+    NcStrArray old_paths; /* those that were moved: see mentions.c */
+    bool renames;         /* ids or paths have changed, and with them the texts of messages */
+
+    NcProjectView planner; /* the project as the earlier edits left it */
+    bool planner_is_stale;
+    NcMap served_paths; /* what the planner has read that is not a draft */
+
+    NC_ARRAY(struct NcMentionLink) mention_links; /* see draft_index.c */
+    NcIntMap mentions;
+    NC_ARRAY(NcDraft *) unindexed;
+    bool has_all_instances;
+};
+
+/* clang-format off */
+#define NC_EDIT_OPTIONS \
+    {.name = "dry-run", .letter = 'n', .help = "Print the changes as a diff, and write nothing"}, \
+    {.name = "force", .help = "Write the edit even where it adds an error"}, \
+    {.name = "json", .help = "Print {\"changed\": [paths], \"moved\": [{\"from\", \"to\"}]}"}
+/* clang-format on */
+
+/* ---- edit.c ---- */
+
+int nc_edit_run(NcCli *cli);
+
+/* Locks the project of `path`, unless this is a dry run. End it either way. */
+NC_MUST_USE bool nc_edit_begin(NcEdit *edit, NcCli *cli, NcStr path);
+
+/* Applies the command of `line`, which is an NcEditCommand. */
+NC_MUST_USE bool nc_edit_apply(NcEdit *edit, const NcCli *line);
+
+/* Validates the drafts, and writes or shows them. `description` is for the history. */
+void nc_edit_commit(NcEdit *edit, NcStr description);
+void nc_edit_end(NcEdit *edit);
+
+/* The command line of `line`, quoted as a shell would need it. */
+NcStr nc_edit_describe(NcArena *arena, const NcCli *line);
+
+/* Adds an error about a draft, which may be NULL, and gives false. */
+NC_PRINTF(4, 5) bool nc_edit_fail(NcEdit *edit, const NcDraft *draft, NcCode code, const char *format, ...);
+
+/* As much of a new file's folder as is there already. */
+NcStr nc_edit_old_folder(NcEdit *edit, NcStr stored);
+
+static inline NcStr nc_edit_argument(const NcCli *line, size_t index) {
+    return nc_str(index < line->arguments.count ? line->arguments.items[index] : NULL);
+}
+
+/* ---- overlay.c ---- */
+
+/* Opens the project as it is on the disk, or as the drafts and moves would leave it. Open it in place. */
+void nc_project_view_open(NcProjectView *view, NcEdit *edit, NcDeltaSide side);
+void nc_project_view_close(NcProjectView *view);
+
+/* The stored path that a file had before the moves; empty where a move has taken away what was at `stored`. */
+NcStr nc_edit_origin(NcEdit *edit, NcStr stored);
+
+/* For a resolver of the project as it would be. */
+NcResolverOptions nc_edit_resolver_options(NcEdit *edit);
+
+/* ---- verify.c ---- */
+
+/* Reports the messages that the transaction would add to the project. Returns whether it may be written. */
+NC_MUST_USE bool nc_edit_verify(NcEdit *edit);
+
+/* ---- mentions.c ---- */
+
+/* Notes the scripts, and the models' own files, that still name what was renamed or moved. */
+void nc_edit_note_mentions(NcEdit *edit);
+
+/* ---- report.c ---- */
+
+/* Prints what taking `delta` to `side` does: the files, as text or with --json. */
+void nc_edit_print_files(NcCli *cli, const NcProject *project, const NcDelta *delta, NcDeltaSide side);
+
+/* Appends the changes of one file as a unified diff. `before` is its decoded text. */
+void nc_edit_put_diff(NcBuffer *out, NcStr old_name, NcStr new_name, NcStr before, const NcDeltaFile *file);

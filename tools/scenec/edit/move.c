@@ -1,0 +1,178 @@
+/* `mv`. */
+#include "base/path.h"
+#include "scenec/edit/rename.h"
+#include "source/file_kind.h"
+
+typedef struct {
+    NcDraftMember holder;
+    NcSplice *splice;
+    NcStr json;
+} Rewrite;
+
+typedef NC_ARRAY(Rewrite) RewriteArray;
+
+/* ---- References ---- */
+
+/* The path that `text` becomes, or the empty text where it is not concerned. */
+static NcStr moved_path(NcArena *arena, NcRenaming renaming, NcStr text) {
+    NcStr part, path = nc_asset_name_split(text, &part), rest;
+    NcStr name = nc_files_name(arena, path);
+    if (path.size < text.size)
+        name = nc_str_format(arena, "%.*s#%.*s", NC_STR_ARG(name), NC_STR_ARG(part));
+    if (!nc_str_starts_with(name, renaming.from))
+        return NC_STR("");
+    rest = nc_str_from(name, renaming.from.size);
+    bool names_part = path.size < text.size && rest.size == part.size + 1;
+    if (rest.size && rest.data[0] != '/' && !names_part)
+        return NC_STR("");
+    return nc_str_format(arena, "%.*s%.*s", NC_STR_ARG(renaming.to), NC_STR_ARG(rest));
+}
+
+static void plan_member(NcDraft *draft, NcSplice *member, NcRenaming renaming, RewriteArray *rewrites) {
+    NcEdit *edit = draft->edit;
+    NcDraftReferenceArray references = {0};
+    nc_draft_references(draft, member, &references);
+    for (size_t i = 0; i < references.count; i++) {
+        NcDraftReference reference = references.items[i];
+        bool is_path = reference.kind == NC_REFERENCE_ASSET || reference.kind == NC_REFERENCE_PREFAB;
+        NcStr path = is_path ? moved_path(&edit->scratch, renaming, reference.text) : NC_STR("");
+        if (path.size)
+            NC_ARRAY_PUSH(rewrites, (Rewrite){{draft, member}, reference.splice, nc_edit_quote(edit, path)});
+    }
+    NC_ARRAY_FREE(&references);
+}
+
+static bool plan_draft(NcDraft *draft, NcRenaming renaming, RewriteArray *rewrites) {
+    NcStr name = draft->file.name, sought = nc_path_name(renaming.from);
+    if (!(nc_workspace_is_document(name) || nc_str_is(name, NC_PROJECT_FILE)) || !nc_draft_may_mention(draft, sought))
+        return true;
+    NcSplice *root = nc_draft_require_root(draft);
+    if (root && !nc_file_holds_entities(name))
+        plan_member(draft, root, renaming, rewrites);
+    for (NcSplice *member = nc_splice_first(nc_draft_entities(draft)); member; member = nc_splice_next(member)) {
+        if (nc_edit_may_mention(nc_splice_text(member, &draft->edit->scratch), sought))
+            plan_member(draft, member, renaming, rewrites);
+    }
+    return root;
+}
+
+bool nc_edit_rename_paths(NcEdit *edit, NcRenaming renaming, size_t *rewritten) {
+    NcFile project_file;
+    bool ok = nc_draft_read_all(edit);
+    if (ok && nc_files_find(edit->planner.project.files, NC_STR(NC_PROJECT_FILE), &project_file) == NC_PATH_FOUND)
+        ok = nc_draft_of_file(edit, project_file);
+    RewriteArray rewrites = {0};
+    for (size_t i = 0; i < edit->drafts.count && ok; i++)
+        ok = plan_draft(edit->drafts.items[i], renaming, &rewrites);
+    for (size_t i = 0; i < rewrites.count && ok; i++) {
+        Rewrite rewrite = rewrites.items[i];
+        nc_splice_replace(rewrite.splice, rewrite.json);
+        if (nc_splice_parent(rewrite.holder.member))
+            nc_draft_touch(rewrite.holder.draft, rewrite.holder.member);
+        nc_draft_reshape(rewrite.holder.draft);
+    }
+    edit->renames = true;
+    *rewritten += rewrites.count;
+    NC_ARRAY_FREE(&rewrites);
+    return ok;
+}
+
+/* ---- Files ---- */
+
+/* Whether the disk will hold anything at `stored` once the earlier moves are made: a new file is written later. */
+static bool is_on_disk(NcEdit *edit, NcStr stored) {
+    NcStr origin = nc_edit_origin(edit, stored);
+    bool found =
+        origin.size &&
+        nc_os_file_info(nc_project_disk_path(&edit->workspace.project, &edit->scratch, origin)).type != NC_FILE_MISSING;
+    for (size_t i = 0; i < edit->moves.count && !found; i++)
+        found = nc_path_is_within(edit->moves.items[i].to, stored, NULL);
+    return found;
+}
+
+static void move_drafts(NcEdit *edit, NcDeltaMove move) {
+    nc_map_free(&edit->draft_index);
+    nc_map_free(&edit->typed_paths);
+    for (size_t i = 0; i < edit->drafts.count; i++) {
+        NcFile *file = &edit->drafts.items[i]->file;
+        if (nc_path_is_within(file->stored, move.from, NULL)) {
+            file->stored = nc_delta_follow(&edit->arena, move, file->stored, NC_DELTA_AFTER);
+            file->name = nc_files_name(&edit->arena, file->stored);
+            nc_draft_reshape(edit->drafts.items[i]);
+        }
+        nc_map_put(&edit->draft_index, file->stored, i);
+    }
+}
+
+static bool check_movable(NcEdit *edit, NcFile from, NcStr to) {
+    if (!from.name.size || nc_str_is(from.name, NC_PROJECT_FILE) || nc_str_is(nc_path_name(to), NC_PROJECT_FILE) ||
+        nc_path_is_within(from.name, NC_STR(NC_PROJECT_STATE_FOLDER), NULL) ||
+        nc_path_is_within(from.name, NC_STR(".git"), NULL))
+        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED,
+                            "the project's root, " NC_PROJECT_FILE " and its tools' state stay where they are");
+    if (nc_path_is_within(to, from.name, NULL))
+        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED, "'%.*s' cannot be moved onto or into itself",
+                            NC_STR_ARG(from.name));
+    return true;
+}
+
+static bool move_file(NcEdit *edit, NcFile from, NcRenaming renaming) {
+    NcFile to;
+    size_t rewritten = 0;
+    if (!check_movable(edit, from, renaming.to) || !nc_edit_new_file(edit, renaming.to, &to) ||
+        !nc_edit_rename_paths(edit, renaming, &rewritten))
+        return false;
+    /* As a draft, a file gets a fingerprint in the history, so that undo can tell whether it has changed. */
+    if (!from.is_folder && !nc_draft_of_file(edit, from))
+        return false;
+    NcDeltaMove move = {nc_str_copy(&edit->arena, from.stored), to.stored, nc_edit_old_folder(edit, to.stored)};
+    if (is_on_disk(edit, move.from))
+        NC_ARRAY_PUSH(&edit->moves, move);
+    move_drafts(edit, move);
+    edit->planner_is_stale = true;
+    return true;
+}
+
+static bool repair_paths(NcEdit *edit, NcRenaming renaming) {
+    size_t rewritten = 0;
+    NcFile file;
+    if (nc_files_find(edit->planner.project.files, renaming.to, &file) != NC_PATH_FOUND)
+        return nc_files_require(edit->planner.project.files, renaming.from, (NcLocation){0}, &file, edit->diag);
+    return nc_edit_rename_paths(edit, renaming, &rewritten) &&
+           (rewritten || nc_edit_fail(edit, NULL, NC_CODE_MISSING_FILE,
+                                      "there is no file '%.*s', and nothing refers to one", NC_STR_ARG(renaming.from)));
+}
+
+static bool apply_mv(NcEdit *edit, const NcCli *line) {
+    NcFiles *files = edit->planner.project.files;
+    NcRenaming renaming;
+    if (!nc_edit_name_of(edit, nc_edit_argument(line, 0), &renaming.from) ||
+        !nc_edit_name_of(edit, nc_edit_argument(line, 1), &renaming.to))
+        return false;
+    NcFile from, to, inside;
+    bool has_old = nc_files_find(files, renaming.from, &from) == NC_PATH_FOUND;
+    bool is_folder = nc_files_find(files, renaming.to, &to) == NC_PATH_FOUND && to.is_folder;
+    NcStr within = nc_path_join(&edit->arena, renaming.to, nc_path_name(renaming.from));
+    if (has_old ? is_folder || nc_str_ends_with(nc_edit_argument(line, 1), NC_STR("/"))
+                : is_folder && nc_files_find(files, within, &inside) == NC_PATH_FOUND)
+        renaming.to = within;
+    NC_ARRAY_PUSH(&edit->old_paths, renaming.from);
+    return has_old ? move_file(edit, from, renaming) : repair_paths(edit, renaming);
+}
+
+const NcEditCommand nc_mv_command = {
+    {
+        .name = "mv",
+        .arguments = "OLD_PATH NEW_PATH",
+        .min_arguments = 2,
+        .max_arguments = 2,
+        .summary = "Move a file or a folder, and rewrite every path to it",
+        .details = "Rewrites scenes, prefabs, materials and project.json. Scripts and models are not rewritten: those "
+                   "that mention the old path are listed. Where NEW_PATH is a folder, OLD_PATH goes into it.\n\n"
+                   "Where OLD_PATH is gone and NEW_PATH is there, as after `git mv`, the paths are repaired.",
+        .example = "scenec mv prefabs/tank.prefab.json prefabs/vehicles/tank.prefab.json",
+        .options = (const NcOption[]){NC_EDIT_OPTIONS, {0}},
+        .run = nc_edit_run,
+    },
+    apply_mv,
+};

@@ -1,0 +1,252 @@
+#include "scenec/edit/place.h"
+
+#include "base/limit.h"
+
+/* ---- Finding ---- */
+
+static const NcResolved *prefab_of(NcDraft *draft, NcSplice *member) {
+    NcStr path = nc_edit_string(draft->edit, nc_splice_get(member, NC_STR("prefab")));
+    return path.size ? nc_resolver_prefab(draft->edit->planner.resolver, path) : NULL;
+}
+
+static NcPlace own_place(NcDraft *draft, NcSplice *member) {
+    const NcResolved *prefab = prefab_of(draft, member);
+    uint32_t base = prefab && prefab->root < prefab->count ? prefab->root : NC_NO_ENTITY;
+    return (NcPlace){.draft = draft, .id = nc_splice_key(member), .member = member, .prefab = prefab, .base = base};
+}
+
+static NcPlace inner_place(NcPlace instance, uint32_t base) {
+    NcPlace place = instance;
+    place.id =
+        nc_resolved_map_id(&place.draft->edit->scratch, place.prefab, instance.id, place.prefab->entities[base].id);
+    place.is_inner = true;
+    place.key = nc_str_from(place.id, instance.id.size + 1);
+    place.base = base;
+    return place;
+}
+
+bool nc_place_find_any(NcDraft *draft, NcStr id, NcPlace *place) {
+    NcSplice *member = nc_draft_member(draft, id);
+    if (member) {
+        *place = own_place(draft, member);
+        return true;
+    }
+    for (size_t end = NC_MIN(id.size, (size_t)NC_LIMIT_ID_BYTES); end-- > 1;) {
+        member = id.data[end] == '/' ? nc_draft_member(draft, nc_str_slice(id, 0, end)) : NULL;
+        if (!member)
+            continue;
+        NcPlace instance = own_place(draft, member);
+        uint32_t base =
+            instance.prefab ? nc_resolved_find_key(instance.prefab, nc_str_from(id, end + 1)) : NC_NO_ENTITY;
+        if (base != NC_NO_ENTITY) {
+            *place = inner_place(instance, base);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_removed(NcPlace place) {
+    NcSplice *member = place.member;
+    if (!place.is_inner || !nc_splice_get(member, NC_STR("overrides")))
+        return false;
+    for (size_t steps = place.prefab->count; steps > 0; steps--) {
+        if (nc_splice_type(nc_place_layer(&place)) == NC_JSON_NULL)
+            return true;
+        if (!nc_place_find_any(place.draft, nc_place_parent(&place), &place) || place.member != member ||
+            !place.is_inner)
+            break;
+    }
+    return false;
+}
+
+bool nc_place_find(NcDraft *draft, NcStr id, NcPlace *place) {
+    return nc_place_find_any(draft, id, place) && !is_removed(*place);
+}
+
+bool nc_place_require(NcDraft *draft, NcStr id, NcPlace *place) {
+    if (nc_place_find(draft, id, place))
+        return true;
+    NcEdit *edit = draft->edit;
+    nc_edit_fail(edit, draft, NC_CODE_UNKNOWN_ENTITY, "there is no entity '%.*s'", NC_STR_ARG(id));
+    if (nc_place_find_any(draft, id, place))
+        nc_diag_hint(edit->diag, "an override removes it; `scenec revert` drops that");
+    else
+        nc_diag_suggest(edit->diag,
+                        nc_resolved_suggest(nc_resolver_resolve(edit->planner.resolver, draft->file), false, id));
+    return false;
+}
+
+bool nc_place_open(NcEdit *edit, const NcCli *line, NcPlace *place) {
+    NcDraft *draft = nc_draft_open(edit, nc_edit_argument(line, 0));
+    return draft && nc_place_require(draft, nc_edit_argument(line, 1), place);
+}
+
+bool nc_place_require_own(const NcPlace *place, const char *what) {
+    if (!place->is_inner)
+        return true;
+    NcEdit *edit = place->draft->edit;
+    nc_edit_fail(edit, place->draft, NC_CODE_REFUSED, "'%.*s' cannot be %s here: it is part of an instance of %.*s",
+                 NC_STR_ARG(place->id), what, NC_STR_ARG(place->prefab->name));
+    nc_diag_hint(edit->diag, "it is '%.*s' in that file; or unpack '%.*s' first",
+                 NC_STR_ARG(place->prefab->entities[place->base].id), NC_STR_ARG(nc_splice_key(place->member)));
+    return false;
+}
+
+bool nc_place_is_instance(const NcPlace *place) {
+    return nc_splice_type(nc_splice_get(place->member, NC_STR("prefab"))) == NC_JSON_STRING;
+}
+
+NcStr nc_place_parent(const NcPlace *place) {
+    NcEdit *edit = place->draft->edit;
+    NcStr written = nc_edit_string(edit, nc_splice_get(nc_place_layer(place), NC_STR("parent")));
+    if (written.size || !place->is_inner)
+        return written;
+    NcStr inherited = place->prefab->entities[place->base].parent, instance = nc_splice_key(place->member);
+    return inherited.size ? nc_resolved_map_id(&edit->scratch, place->prefab, instance, inherited) : instance;
+}
+
+/* ---- The layer ---- */
+
+NcSplice *nc_place_layer(const NcPlace *place) {
+    return place->is_inner ? nc_splice_get(nc_splice_get(place->member, NC_STR("overrides")), place->key)
+                           : place->member;
+}
+
+NcSplice *nc_place_open_layer(const NcPlace *place) {
+    nc_draft_touch(place->draft, place->member);
+    if (nc_splice_type(place->member) != NC_JSON_OBJECT)
+        nc_splice_replace(place->member, NC_STR("{}"));
+    if (!place->is_inner)
+        return place->member;
+    return nc_splice_ensure_object(nc_splice_ensure_object(place->member, NC_STR("overrides")), place->key);
+}
+
+bool nc_edit_is_empty(NcEdit *edit, NcSplice *value) {
+    NcJsonType type = nc_splice_type(value);
+    return (type == NC_JSON_OBJECT || type == NC_JSON_ARRAY) && nc_splice_count(value) == 0 &&
+           nc_str_find_char(nc_splice_text(value, &edit->scratch), '/') == NC_NOT_FOUND;
+}
+
+static void drop_if_empty(NcEdit *edit, NcSplice *value) {
+    if (nc_edit_is_empty(edit, value))
+        nc_splice_remove(value);
+}
+
+void nc_place_tidy(const NcPlace *place) {
+    NcEdit *edit = place->draft->edit;
+    drop_if_empty(edit, nc_splice_get(nc_place_layer(place), NC_STR("components")));
+    if (place->is_inner) {
+        drop_if_empty(edit, nc_place_layer(place));
+        drop_if_empty(edit, nc_splice_get(place->member, NC_STR("overrides")));
+    }
+}
+
+/* Whether the value is the document's own, and is the last thing on its line but for a comment. */
+static bool ends_written_line(const NcDraft *draft, NcSplice *value) {
+    NcStr document = draft->document.text, text = nc_splice_text(value, &draft->edit->scratch);
+    size_t offset = (uintptr_t)text.data - (uintptr_t)document.data;
+    if (offset >= document.size)
+        return false;
+    for (offset += text.size; offset < document.size && document.data[offset] == ' ';)
+        offset++;
+    return offset < document.size && strchr("\r\n/", document.data[offset]);
+}
+
+NcSplice *nc_edit_insert(NcDraft *draft, NcSplice *object, NcSplice *before, NcStr key, NcStr json) {
+    size_t count = nc_splice_count(object);
+    NcSplice *last = count ? nc_splice_at(object, count - 1) : NULL;
+    if (!before && last && ends_written_line(draft, last))
+        before = last;
+    return nc_splice_insert(object, before, key, json);
+}
+
+NcSplice *nc_place_set_key(NcDraft *draft, NcSplice *layer, const char *key, NcStr json) {
+    static const char *const order[] = {"name", "parent", "layer", "flags", "prefab", "components", "overrides"};
+    if (nc_splice_get(layer, nc_str(key)))
+        return nc_splice_set(layer, nc_str(key), json);
+    NcSplice *before = NULL;
+    for (size_t i = NC_COUNT_OF(order); i-- > 0 && strcmp(order[i], key) != 0;) {
+        NcSplice *later = nc_splice_get(layer, nc_str(order[i]));
+        before = later ? later : before;
+    }
+    if (json.data[0] == '{')
+        return nc_splice_insert(layer, before, nc_str(key), json);
+    return nc_edit_insert(draft, layer, before, nc_str(key), json);
+}
+
+/* ---- Subtrees ---- */
+
+typedef struct {
+    NcSubtreeItem item;
+    size_t next;
+} Edge;
+
+/* The hierarchy, as far as it has been needed. */
+typedef struct {
+    NC_ARRAY(Edge) edges;
+    NcMap first_child; /* id -> the latest of its edges */
+    NcIntMap members;  /* those whose edges are known */
+} Hierarchy;
+
+static void add_edge(Hierarchy *hierarchy, NcStr from, NcSubtreeItem item) {
+    NC_ARRAY_PUSH(&hierarchy->edges, (Edge){item, nc_map_get(&hierarchy->first_child, from)});
+    nc_map_put(&hierarchy->first_child, from, hierarchy->edges.count - 1);
+}
+
+static void add_member_edges(Hierarchy *hierarchy, NcDraft *draft, NcSplice *member) {
+    if (nc_int_map_get(&hierarchy->members, (uintptr_t)member) != NC_NOT_FOUND)
+        return;
+    nc_int_map_put(&hierarchy->members, (uintptr_t)member, 0);
+    NcPlace own = own_place(draft, member);
+    NcStr parent = nc_place_parent(&own);
+    add_edge(hierarchy, parent, (NcSubtreeItem){own, parent});
+    for (uint32_t base = 0; own.prefab && base < own.prefab->count; base++) {
+        if (base == own.prefab->root)
+            continue;
+        NcPlace inner = inner_place(own, base);
+        NcSplice *layer = nc_place_layer(&inner);
+        if (nc_splice_type(layer) == NC_JSON_NULL || nc_draft_member(draft, inner.id))
+            continue;
+        NcSubtreeItem item = {inner, nc_place_parent(&inner)};
+        add_edge(hierarchy, item.parent, item);
+        if (nc_splice_get(layer, NC_STR("parent")))
+            add_edge(hierarchy, own.id, item);
+    }
+}
+
+static void add_item(NcSubtree *subtree, NcSubtreeItem item) {
+    if (nc_map_add(&subtree->index, item.place.id, subtree->items.count) == subtree->items.count)
+        NC_ARRAY_PUSH(&subtree->items, item);
+}
+
+void nc_subtree_find(NcSubtree *subtree, const NcPlace *top) {
+    *subtree = (NcSubtree){0};
+    Hierarchy hierarchy = {0};
+    NcSpliceArray mentions = {0};
+    NC_ARRAY(size_t) children = {0};
+    add_item(subtree, (NcSubtreeItem){*top, nc_place_parent(top)});
+    for (size_t next = 0; next < subtree->items.count; next++) {
+        NcPlace place = subtree->items.items[next].place;
+        mentions.count = 0;
+        NC_ARRAY_PUSH(&mentions, place.member);
+        nc_draft_find_mentions(place.draft, place.id, &mentions);
+        for (size_t i = 0; i < mentions.count; i++)
+            add_member_edges(&hierarchy, place.draft, mentions.items[i]);
+        for (size_t edge = nc_map_get(&hierarchy.first_child, place.id); edge != NC_NOT_FOUND;
+             edge = hierarchy.edges.items[edge].next)
+            NC_ARRAY_PUSH(&children, edge);
+        while (children.count)
+            add_item(subtree, hierarchy.edges.items[NC_ARRAY_POP(&children)].item);
+    }
+    NC_ARRAY_FREE(&children);
+    NC_ARRAY_FREE(&mentions);
+    NC_ARRAY_FREE(&hierarchy.edges);
+    nc_map_free(&hierarchy.first_child);
+    nc_int_map_free(&hierarchy.members);
+}
+
+void nc_subtree_free(NcSubtree *subtree) {
+    NC_ARRAY_FREE(&subtree->items);
+    nc_map_free(&subtree->index);
+}

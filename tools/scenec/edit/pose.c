@@ -1,0 +1,263 @@
+#include "scenec/edit/pose.h"
+
+#include "base/math.h"
+#include "scenec/edit/trail.h"
+#include "schema/builtin.h"
+
+/* An affine map, in doubles: a chain of floats would leave its rounding in the file. The last column is the origin. */
+typedef struct {
+    double rows[3][4];
+} Affine;
+
+static const Affine identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+
+static Affine multiply(const Affine *a, const Affine *b) {
+    Affine product;
+    for (size_t row = 0; row < 3; row++) {
+        for (size_t column = 0; column < 4; column++) {
+            product.rows[row][column] = column == 3 ? a->rows[row][3] : 0;
+            for (size_t i = 0; i < 3; i++)
+                product.rows[row][column] += a->rows[row][i] * b->rows[i][column];
+        }
+    }
+    return product;
+}
+
+static bool invert(const Affine *map, Affine *inverse) {
+    const double(*m)[4] = map->rows;
+    *inverse = identity;
+    for (size_t row = 0; row < 3; row++) {
+        for (size_t column = 0; column < 3; column++) {
+            size_t r1 = (column + 1) % 3, r2 = (column + 2) % 3, c1 = (row + 1) % 3, c2 = (row + 2) % 3;
+            inverse->rows[row][column] = m[r1][c1] * m[r2][c2] - m[r1][c2] * m[r2][c1];
+        }
+    }
+    double determinant = m[0][0] * inverse->rows[0][0] + m[0][1] * inverse->rows[1][0] + m[0][2] * inverse->rows[2][0];
+    for (size_t row = 0; row < 3 && isnormal(determinant); row++) {
+        for (size_t column = 0; column < 3; column++) {
+            inverse->rows[row][column] /= determinant;
+            inverse->rows[row][3] -= inverse->rows[row][column] * m[column][3];
+        }
+    }
+    return isnormal(determinant);
+}
+
+static Affine compose(const NcValue *transform) {
+    const float *position = transform[NC_FIELD_POSITION].floats, *scale = transform[NC_FIELD_SCALE].floats;
+    NcQuat q = transform[NC_FIELD_ROTATION].quat;
+    double x = q.x, y = q.y, z = q.z, w = q.w, s = 2 / (x * x + y * y + z * z + w * w);
+    Affine map = {{{1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), position[0]},
+                   {s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), position[1]},
+                   {s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), position[2]}}};
+    for (size_t i = 0; i < 9; i++)
+        map.rows[i / 3][i % 3] *= scale[i % 3];
+    return map;
+}
+
+/* ---- Reading poses ---- */
+
+static const NcComponentType *transform_type(const NcPlace *place) {
+    return &place->draft->edit->planner.project.schema.components[NC_BUILTIN_TRANSFORM];
+}
+
+static const NcValue *transform_of(const NcPlace *place) {
+    NcEdit *edit = place->draft->edit;
+    const NcComponentType *type = transform_type(place);
+    NcValue base = type->type->initial;
+    if (place->base != NC_NO_ENTITY)
+        base.fields = nc_resolved_component(&place->prefab->entities[place->base], type);
+    NcSplice *written = nc_splice_get(nc_splice_get(nc_place_layer(place), NC_STR("components")), type->name);
+    return written ? nc_trail_lay(edit, type->type, base, nc_splice_parse(written, &edit->scratch)).fields
+                   : base.fields;
+}
+
+/* An entity and those above it, as far as they exist and do not repeat. */
+typedef struct {
+    NC_ARRAY(NcPlace) places;
+    NcMap index;
+} Ancestry;
+
+static Ancestry find_ancestry(NcDraft *draft, NcStr id) {
+    Ancestry ancestry = {0};
+    NcPlace place;
+    while (id.size && nc_place_find_any(draft, id, &place) &&
+           nc_map_add(&ancestry.index, place.id, ancestry.places.count) == ancestry.places.count) {
+        NC_ARRAY_PUSH(&ancestry.places, place);
+        id = nc_place_parent(&place);
+    }
+    return ancestry;
+}
+
+static void free_ancestry(Ancestry *ancestry) {
+    NC_ARRAY_FREE(&ancestry->places);
+    nc_map_free(&ancestry->index);
+}
+
+/* The map of the first `count` of an ancestry, into the space above them. */
+static Affine combine(const Ancestry *ancestry, size_t count) {
+    Affine map = identity;
+    for (size_t i = 0; i < count; i++) {
+        Affine local = compose(transform_of(&ancestry->places.items[i]));
+        map = multiply(&local, &map);
+    }
+    return map;
+}
+
+/* ---- Writing poses ---- */
+
+/* The number with the fewest decimals that is within the noise of floats the size of `magnitude`. */
+static float round_off(double value, double magnitude) {
+    double unit = 1;
+    for (int decimals = 0; decimals < 6; decimals++, unit *= 10) {
+        if (fabs(round(value * unit) / unit - value) <= 2e-7 * magnitude)
+            return (float)(round(value * unit) / unit);
+    }
+    return (float)value;
+}
+
+static bool write_field(const NcPlace *place, size_t index, NcValue value) {
+    NcEdit *edit = place->draft->edit;
+    const NcComponentType *type = transform_type(place);
+    const NcField *field = &type->type->fields[index];
+    for (size_t i = 0; i < nc_type_float_count(field->type); i++) {
+        if (!isfinite(value.floats[i]))
+            return nc_edit_fail(edit, place->draft, NC_CODE_OUT_OF_RANGE, "the %.*s of '%.*s' would be too large",
+                                NC_STR_ARG(field->name), NC_STR_ARG(place->id));
+    }
+    NcValue old = transform_of(place)[index];
+    if (index == NC_FIELD_ROTATION ? nc_value_same(field->type, old, value) : nc_value_equal(field->type, old, value))
+        return true;
+    NcTrail trail;
+    return nc_trail_open(&trail, place, (NcSelector){(NcStr[]){type->name, field->name}, 2}) &&
+           nc_trail_assign(&trail, nc_trail_print(edit, field->type, value));
+}
+
+static bool write_position(const NcPlace *place, const Affine *local) {
+    double magnitude = fmax(fabs(local->rows[0][3]), fmax(fabs(local->rows[1][3]), fabs(local->rows[2][3])));
+    NcValue position = {0};
+    for (size_t i = 0; i < 3; i++)
+        position.floats[i] = round_off(local->rows[i][3], magnitude);
+    return write_field(place, NC_FIELD_POSITION, position);
+}
+
+static bool has_same_axes(const Affine *a, const Affine *b) {
+    for (size_t column = 0; column < 3; column++) {
+        double size = 0, difference = 0;
+        for (size_t row = 0; row < 3; row++) {
+            size = fmax(size, fabs(a->rows[row][column]));
+            difference = fmax(difference, fabs(a->rows[row][column] - b->rows[row][column]));
+        }
+        if (!(difference <= 5e-7 * size))
+            return false;
+    }
+    return true;
+}
+
+static bool refuse_pose(const NcPlace *place, const char *reason) {
+    NcEdit *edit = place->draft->edit;
+    nc_edit_fail(edit, place->draft, NC_CODE_REFUSED, "no Transform can keep '%.*s' as it is in the world: %s",
+                 NC_STR_ARG(place->id), reason);
+    nc_diag_hint(edit->diag, "--keep-local keeps its Transform instead");
+    return false;
+}
+
+static bool write_axes(const NcPlace *place, const Affine *local) {
+    /* Signs are taken out first and put back after, so that a mirror stays on the axis that its author chose. */
+    const float *old_scale = transform_of(place)[NC_FIELD_SCALE].floats;
+    NcMat4 axes = NC_MAT4_IDENTITY;
+    for (size_t i = 0; i < 9; i++)
+        axes.m[i / 3 * 4 + i % 3] = (float)local->rows[i % 3][i / 3] * (old_scale[i / 3] < 0 ? -1.0f : 1.0f);
+    NcValue origin, rotation, scale = {0};
+    if (!nc_mat4_decompose(&axes, &origin.vec3, &rotation.quat, &scale.vec3))
+        return refuse_pose(place, "an uneven scale under a rotation would shear it");
+    for (size_t i = 0; i < 4; i++)
+        rotation.floats[i] = round_off(rotation.floats[i], 0.5);
+    for (size_t i = 0; i < 3; i++)
+        scale.floats[i] = round_off(old_scale[i] < 0 ? -scale.floats[i] : scale.floats[i], fabsf(scale.floats[i]));
+    return write_field(place, NC_FIELD_ROTATION, rotation) && write_field(place, NC_FIELD_SCALE, scale);
+}
+
+/* The ancestors that both share are left out, which spares their rounding and any zero scale of theirs. */
+static bool keep_world_pose(const NcPlace *place, const Ancestry *to) {
+    Ancestry from = find_ancestry(place->draft, place->id);
+    size_t from_count = 1, to_count = NC_NOT_FOUND;
+    while (from_count < from.places.count &&
+           (to_count = nc_map_get(&to->index, from.places.items[from_count].id)) == NC_NOT_FOUND)
+        from_count++;
+    Affine old_local = combine(&from, 1), pose = combine(&from, from_count), inverse;
+    Affine parent = combine(to, NC_MIN(to_count, to->places.count));
+    free_ancestry(&from);
+    if (!invert(&parent, &inverse))
+        return refuse_pose(place, "the new parent has a scale of zero");
+    Affine local = multiply(&inverse, &pose);
+    return write_position(place, &local) && (has_same_axes(&old_local, &local) || write_axes(place, &local));
+}
+
+static void write_parent(const NcPlace *place, NcStr parent) {
+    NcSplice *layer = nc_place_open_layer(place);
+    if (parent.size)
+        nc_place_set_key(place->draft, layer, "parent", nc_edit_quote(place->draft->edit, parent));
+    else if (nc_splice_get(layer, NC_STR("parent")))
+        nc_splice_remove(nc_splice_get(layer, NC_STR("parent")));
+}
+
+bool nc_pose_set_parent(const NcPlace *place, NcStr parent, bool keep_world) {
+    NcDraft *draft = place->draft;
+    NcPlace found;
+    if (parent.size && !nc_place_find(draft, parent, &found))
+        return nc_edit_fail(draft->edit, draft, NC_CODE_UNKNOWN_PARENT, "there is no entity '%.*s' to be the parent",
+                            NC_STR_ARG(parent));
+    if (!parent.size && !nc_place_require_own(place, "made a root"))
+        return false;
+    Ancestry ancestry = find_ancestry(draft, parent);
+    bool ok = nc_map_get(&ancestry.index, place->id) == NC_NOT_FOUND;
+    if (!ok)
+        nc_edit_fail(draft->edit, draft, NC_CODE_PARENT_CYCLE, "under '%.*s', '%.*s' would be its own ancestor",
+                     NC_STR_ARG(parent), NC_STR_ARG(place->id));
+    ok = ok && (!keep_world || keep_world_pose(place, &ancestry));
+    free_ancestry(&ancestry);
+    if (ok && (!keep_world || !nc_str_equal(parent, nc_place_parent(place))))
+        write_parent(place, parent);
+    return ok;
+}
+
+bool nc_pose_set_world_position(const NcPlace *place, NcVec3 position) {
+    Ancestry ancestry = find_ancestry(place->draft, nc_place_parent(place));
+    Affine parent = combine(&ancestry, ancestry.places.count), inverse;
+    free_ancestry(&ancestry);
+    if (!invert(&parent, &inverse))
+        return nc_edit_fail(place->draft->edit, place->draft, NC_CODE_REFUSED,
+                            "'%.*s' cannot be moved in the world: a parent has a scale of zero", NC_STR_ARG(place->id));
+    Affine world = {{{1, 0, 0, position.x}, {0, 1, 0, position.y}, {0, 0, 1, position.z}}};
+    Affine local = multiply(&inverse, &world);
+    return write_position(place, &local);
+}
+
+static bool apply_reparent(NcEdit *edit, const NcCli *line) {
+    NcPlace place;
+    if (!nc_place_open(edit, line, &place))
+        return false;
+    NcStr parent = nc_edit_argument(line, 2);
+    if (nc_str_is(parent, "null") && !nc_draft_member(place.draft, parent))
+        parent = NC_STR("");
+    return nc_pose_set_parent(&place, parent, !nc_cli_has(line, "keep-local"));
+}
+
+const NcEditCommand nc_reparent_command = {
+    {
+        .name = "reparent",
+        .arguments = "FILE ID PARENT",
+        .min_arguments = 3,
+        .max_arguments = 3,
+        .summary = "Give an entity another parent, where it is in the world",
+        .details =
+            "PARENT is an id, or null to make the entity a root. Its Transform changes so that it keeps its place, "
+            "turn and size in the world. A cycle is refused, and so is a pose that would need shear.",
+        .example = "scenec reparent scenes/main.scene.json flag tank1/turret",
+        .options = (const NcOption[]){{.name = "keep-local", .help = "Keep its Transform, not its world pose"},
+                                      NC_EDIT_OPTIONS,
+                                      {0}},
+        .run = nc_edit_run,
+    },
+    apply_reparent,
+};

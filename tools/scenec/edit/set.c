@@ -1,0 +1,286 @@
+/* `set`, `add` and `rm`. */
+#include "scenec/edit/set.h"
+
+#include "scenec/edit/pose.h"
+#include "scenec/edit/trail.h"
+#include "schema/builtin.h"
+#include "source/file_kind.h"
+#include "source/lay.h"
+
+/* ---- Values ---- */
+
+static bool read_value(const NcPlace *place, NcStr name, NcTypeKind kind, NcStr text, NcStr *json) {
+    NcEdit *edit = place->draft->edit;
+    if (nc_selector_value(&edit->scratch, kind, text, json))
+        return true;
+    nc_edit_fail(edit, place->draft, NC_CODE_WRONG_TYPE, "%.*s takes %s %s as JSON, which '%.*s' is not",
+                 NC_STR_ARG(name), kind == NC_TYPE_INT ? "an" : "a", nc_type_kind_name(kind), NC_STR_ARG(text));
+    nc_diag_hint(edit->diag, "a shell takes double quotes away, unless they are inside single ones");
+    return false;
+}
+
+/* Flags may also be given as `static,persistent`. */
+static NcStr read_flags(NcEdit *edit, NcStr text) {
+    NcStr json;
+    if (nc_selector_value(&edit->scratch, NC_TYPE_LIST, text, &json))
+        return json;
+    if (nc_str_starts_with(text, NC_STR("[")) && nc_str_ends_with(text, NC_STR("]")))
+        text = nc_str_slice(text, 1, text.size - 1);
+    NcBuffer list = {0};
+    nc_buffer_put(&list, '[');
+    while (text.size) {
+        nc_buffer_put_str(&list, nc_edit_quote(edit, nc_str_trim(nc_str_cut(&text, ','))));
+        nc_buffer_put_text(&list, text.size ? ", " : "");
+    }
+    nc_buffer_put(&list, ']');
+    return nc_buffer_finish(&list, &edit->scratch);
+}
+
+static bool assign_prefab(const NcPlace *place, NcStr path) {
+    NcEdit *edit = place->draft->edit;
+    if (!nc_place_require_own(place, "given another prefab"))
+        return false;
+    NcStr name = nc_workspace_asset_name(&edit->planner.project, &edit->scratch, path);
+    nc_place_set_key(place->draft, nc_place_open_layer(place), "prefab", nc_edit_quote(edit, name));
+    nc_draft_reshape(place->draft);
+    return true;
+}
+
+static bool assign_world_position(const NcPlace *place, NcStr name, NcStr text) {
+    NcEdit *edit = place->draft->edit;
+    const NcType *transform = edit->planner.project.schema.components[NC_BUILTIN_TRANSFORM].type;
+    const NcType *type = transform->fields[NC_FIELD_POSITION].type;
+    NcStr json;
+    if (!read_value(place, name, type->kind, text, &json))
+        return false;
+    NcDiag faults = {0};
+    NcLayer layer = {.arena = &edit->scratch, .diag = &faults};
+    NcValue position = nc_lay_value(&layer, name, type, type->initial, nc_json_parse_text(json, &edit->scratch));
+    bool ok = !faults.error_count || nc_edit_fail(edit, place->draft, faults.messages.items->code, "%.*s",
+                                                  NC_STR_ARG(faults.messages.items->text));
+    nc_diag_free(&faults);
+    return ok && nc_pose_set_world_position(place, position.vec3);
+}
+
+static bool assign_own_key(const NcPlace *place, NcOwnKey key, NcStr name, NcStr text) {
+    NcEdit *edit = place->draft->edit;
+    NcStr json = key == NC_OWN_FLAGS ? read_flags(edit, text) : text;
+    if (key != NC_OWN_FLAGS &&
+        !read_value(place, name, key == NC_OWN_LAYER ? NC_TYPE_INT : NC_TYPE_STRING, text, &json))
+        return false;
+    if (key == NC_OWN_PARENT)
+        return nc_pose_set_parent(place, nc_json_string(nc_json_parse_text(json, &edit->scratch)), false);
+    nc_place_set_key(place->draft, nc_place_open_layer(place), nc_str_copy(&edit->scratch, name).data, json);
+    return true;
+}
+
+bool nc_edit_assign(const NcPlace *place, NcStr assignment) {
+    NcEdit *edit = place->draft->edit;
+    NcSelector selector;
+    NcStr text, json;
+    if (!nc_selector_parse(&edit->scratch, assignment, &selector, &text, edit->diag))
+        return false;
+    if (!text.size)
+        return nc_edit_fail(edit, NULL, NC_CODE_USAGE, "'%.*s' needs '=' and a value", NC_STR_ARG(assignment));
+    text = nc_str_from(text, 1);
+    NcStr first = selector.steps[0];
+    if (nc_selector_own_key(selector))
+        return assign_own_key(place, nc_selector_own_key(selector), first, text);
+    if (selector.count == 1 && nc_str_is(first, "world_position"))
+        return assign_world_position(place, first, text);
+    if (selector.count == 1 && nc_str_is(first, "prefab"))
+        return read_value(place, first, NC_TYPE_STRING, text, &json) &&
+               assign_prefab(place, nc_json_string(nc_json_parse_text(json, &edit->scratch)));
+    NcTrail trail;
+    NcStr name = nc_str_slice(assignment, 0, assignment.size - text.size - 1);
+    return nc_trail_open(&trail, place, selector) &&
+           read_value(place, name, nc_trail_end(&trail)->type->kind, text, &json) && nc_trail_assign(&trail, json);
+}
+
+/* ---- set ---- */
+
+static bool apply_set(NcEdit *edit, const NcCli *line) {
+    for (size_t i = 2; i < line->arguments.count; i++) {
+        NcPlace place; /* found afresh, as an assignment may change its prefab */
+        if (!nc_place_open(edit, line, &place) || !nc_edit_assign(&place, nc_edit_argument(line, i)))
+            return false;
+    }
+    return true;
+}
+
+const NcEditCommand nc_set_command = {
+    {
+        .name = "set",
+        .arguments = "FILE ID Component.field=VALUE...",
+        .min_arguments = 3,
+        .max_arguments = NC_ANY_COUNT,
+        .summary = "Set values of an entity",
+        .details =
+            "VALUE is JSON, or plain text for a string, an enum, an id, a path or a #colour. On a prefab's entity "
+            "the smallest override is written. A component that is absent is added.\n\n"
+            "Before the = goes any part of a component: Enemy.hp, Transform.position.y, Enemy.path[2], "
+            "Enemy.path[+] to append, Enemy.drops.gold.count, Script.properties.speed. Or one of name, layer, "
+            "flags, parent, prefab and world_position.",
+        .example = "scenec set scenes/main.scene.json tank1/turret Enemy.hp=5 name='Top gun'\n"
+                   "scenec set scenes/main.scene.json flag world_position=[0,2,0]",
+        .options = (const NcOption[]){NC_EDIT_OPTIONS, {0}},
+        .run = nc_edit_run,
+    },
+    apply_set,
+};
+
+/* ---- add ---- */
+
+static bool add_component(const NcPlace *place, NcSelector selector) {
+    NcTrail trail;
+    if (!nc_trail_open(&trail, place, selector))
+        return false;
+    NcSpot *spot = nc_trail_end(&trail);
+    if (nc_splice_type(spot->json) == NC_JSON_NULL && spot->in_base)
+        return nc_trail_revert(&trail);
+    if (spot->is_new && !spot->in_base)
+        return true;
+    return nc_edit_fail(place->draft->edit, place->draft, NC_CODE_REFUSED, "'%.*s' has a %.*s already",
+                        NC_STR_ARG(place->id), NC_STR_ARG(selector.steps[0]));
+}
+
+static bool add_part(const NcPlace *place, NcStr text) {
+    NcEdit *edit = place->draft->edit;
+    NcSelector selector;
+    NcStr rest;
+    if (!nc_selector_parse(&edit->scratch, text, &selector, &rest, edit->diag))
+        return false;
+    return selector.count == 1 && !rest.size ? add_component(place, selector) : nc_edit_assign(place, text);
+}
+
+static bool add_entity(NcDraft *draft, NcStr id, const NcCli *line) {
+    NcEdit *edit = draft->edit;
+    NcPlace place;
+    if (nc_place_find(draft, id, &place))
+        return nc_edit_fail(edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already", NC_STR_ARG(id));
+    if (!nc_draft_add_member(draft, id, NULL) || !nc_place_require(draft, id, &place))
+        return false;
+    const char *parent = nc_cli_value(line, "parent"), *prefab = nc_cli_value(line, "prefab");
+    /* A new entity closes no cycle, so its ancestors need no visit: a deep chain is added in linear time. */
+    if (parent && *parent)
+        nc_place_set_key(draft, place.member, "parent", nc_edit_quote(edit, nc_str(parent)));
+    return !prefab || assign_prefab(&place, nc_str(prefab));
+}
+
+static bool apply_add(NcEdit *edit, const NcCli *line) {
+    NcStr path = nc_edit_argument(line, 0), id = nc_edit_argument(line, 1);
+    if (nc_cli_has(line, "create") && !nc_file_holds_entities(path))
+        return nc_edit_fail(edit, NULL, NC_CODE_USAGE, "a new file must be a *.scene.json or a *.prefab.json");
+    NcDraft *draft = nc_cli_has(line, "create") ? nc_draft_create(edit, path) : nc_draft_open(edit, path);
+    if (!draft)
+        return false;
+    NcPlace place;
+    bool only_parts = line->arguments.count > 2 && !nc_cli_has(line, "parent") && !nc_cli_has(line, "prefab");
+    if (!(only_parts && nc_place_find(draft, id, &place)) && !add_entity(draft, id, line))
+        return false;
+    for (size_t i = 2; i < line->arguments.count; i++) {
+        if (!nc_place_require(draft, id, &place) || !add_part(&place, nc_edit_argument(line, i)))
+            return false;
+    }
+    return true;
+}
+
+const NcEditCommand nc_add_command = {
+    {
+        .name = "add",
+        .arguments = "FILE ID [Component[.field=VALUE]...]",
+        .min_arguments = 2,
+        .max_arguments = NC_ANY_COUNT,
+        .summary = "Add an entity, or components to one",
+        .details = "Adds the entity ID, with the components named and the values given as for `set`. Where ID is there "
+                   "already, only the components are added.",
+        .example = "scenec add scenes/main.scene.json tank2 --parent level --prefab prefabs/tank.prefab.json\n"
+                   "scenec add scenes/main.scene.json lamp Light Transform.position=[0,3,0]",
+        .options = (const NcOption[]){{.name = "parent", .value = "ID", .help = "The new entity's parent"},
+                                      {.name = "prefab", .value = "FILE", .help = "Make it an instance of this file"},
+                                      {.name = "create", .help = "Start FILE, which must not exist"},
+                                      NC_EDIT_OPTIONS,
+                                      {0}},
+        .run = nc_edit_run,
+    },
+    apply_add,
+};
+
+/* ---- rm ---- */
+
+/* An inner entity goes with its parent, but for an override, which would dangle, or which put it under that parent. */
+static void remove_inner(const NcPlace *place, bool is_top) {
+    NcSplice *layer = nc_place_layer(place);
+    if (is_top || nc_splice_get(layer, NC_STR("parent"))) {
+        nc_splice_replace(nc_place_open_layer(place), NC_STR("null"));
+    } else if (layer) {
+        nc_splice_remove(nc_place_open_layer(place));
+        nc_place_tidy(place);
+    }
+}
+
+void nc_edit_remove_entity(const NcPlace *place) {
+    NcSubtree subtree;
+    nc_subtree_find(&subtree, place);
+    for (size_t i = 0; i < subtree.items.count; i++) {
+        const NcPlace *item = &subtree.items.items[i].place;
+        if (!item->is_inner)
+            nc_splice_remove(item->member);
+        else if (!nc_subtree_holds(&subtree, nc_splice_key(item->member)))
+            remove_inner(item, i == 0);
+    }
+    nc_draft_reshape(place->draft);
+    nc_subtree_free(&subtree);
+}
+
+static bool remove_part(const NcPlace *place, NcStr text) {
+    NcEdit *edit = place->draft->edit;
+    NcSelector selector;
+    if (!nc_selector_parse(&edit->scratch, text, &selector, NULL, edit->diag))
+        return false;
+    NcSplice *components = nc_splice_get(nc_place_layer(place), NC_STR("components"));
+    NcSplice *component = nc_splice_get(components, selector.steps[0]);
+    const NcComponentType *type = nc_schema_find(&edit->planner.project.schema, selector.steps[0]);
+    /* What is misspelt has no type to follow, and must still be removable. */
+    NcSplice *stray = !type && selector.count == 1 ? component : NULL;
+    if (type && selector.count == 2 && nc_type_find_renamed(type->type, selector.steps[1]) == NC_NOT_FOUND)
+        stray = nc_splice_get(component, selector.steps[1]);
+    if (stray) {
+        nc_draft_touch(place->draft, place->member);
+        nc_splice_remove(stray);
+        nc_place_tidy(place);
+        return true;
+    }
+    NcTrail trail;
+    return nc_trail_open(&trail, place, selector) && nc_trail_remove(&trail);
+}
+
+static bool apply_rm(NcEdit *edit, const NcCli *line) {
+    NcPlace place;
+    if (!nc_place_open(edit, line, &place))
+        return false;
+    if (line->arguments.count == 2)
+        nc_edit_remove_entity(&place);
+    for (size_t i = 2; i < line->arguments.count; i++) {
+        if (!remove_part(&place, nc_edit_argument(line, i)))
+            return false;
+    }
+    return true;
+}
+
+const NcEditCommand nc_rm_command = {
+    {
+        .name = "rm",
+        .arguments = "FILE ID [Component[.field]...]",
+        .min_arguments = 2,
+        .max_arguments = NC_ANY_COUNT,
+        .summary = "Remove an entity with all below it, or a part of one",
+        .details = "It is refused while anything still refers to what would go, and names each such reference. A "
+                   "prefab's entity or component is removed by an override. A map's entry or a list's element is "
+                   "removed too, and a field returns to its default.",
+        .example = "scenec rm scenes/main.scene.json tank1/antenna\nscenec rm scenes/main.scene.json lamp Light",
+        .options = (const NcOption[]){NC_EDIT_OPTIONS, {0}},
+        .run = nc_edit_run,
+    },
+    apply_rm,
+};

@@ -1,0 +1,66 @@
+/* The way down into one component of an entity, through the JSON that the draft lays over it and the value that it is
+   laid over. Going down makes whatever JSON is missing, as `{}`, so the end of a trail is always there to be written.
+ */
+#pragma once
+
+#include "base/limit.h"
+#include "scenec/edit/place.h"
+#include "scenec/selector.h"
+
+typedef enum {
+    NC_SPOT_ENTRY,   /* a component, a map's entry, or an element in the edit of a keyed list: null removes it */
+    NC_SPOT_FIELD,   /* null resets it */
+    NC_SPOT_ELEMENT, /* of a list that is written whole */
+    NC_SPOT_CHANGED, /* the "value" of an entry of a list edit */
+    NC_SPOT_ADDED,
+    NC_SPOT_PART, /* of a vector or a colour */
+} NcSpotKind;
+
+typedef struct {
+    NcSpotKind kind;
+    const NcType *type;
+    NcValue base;     /* with the ids of the draft */
+    bool in_base;     /* it would be there without `json` */
+    bool from_prefab; /* and not just by default */
+    bool is_new;      /* the trail has made `json` */
+    NcSplice *json;
+    size_t index, base_index; /* for the entries of a list edit */
+} NcSpot;
+
+/* A selector, and then all the JSON that can lie below it. */
+#define NC_TRAIL_LENGTH (NC_SELECTOR_LENGTH + NC_LIMIT_JSON_DEPTH)
+
+typedef struct {
+    NcPlace place;
+    NcSpot spots[NC_TRAIL_LENGTH];
+    NcStr steps[NC_TRAIL_LENGTH];
+    size_t count;
+    bool has_revived; /* it leads through something that an override had removed */
+} NcTrail;
+
+/* Follows a selector that starts with a component. In a list, the step `+` and the list's length both append. */
+NC_MUST_USE bool nc_trail_open(NcTrail *trail, const NcPlace *place, NcSelector selector);
+NC_MUST_USE bool nc_trail_descend(NcTrail *trail, NcStr step);
+
+static inline NcSpot *nc_trail_end(NcTrail *trail) {
+    return &trail->spots[trail->count - 1];
+}
+
+/* As a selector, for messages. */
+NcStr nc_trail_name(const NcTrail *trail);
+
+/* `json` laid over `base`, whatever is wrong with it left out. */
+NcValue nc_trail_lay(NcEdit *edit, const NcType *type, NcValue base, const NcJson *json);
+
+/* The value at the end as it now stands; a value as JSON on one line. */
+NcValue nc_trail_value(NcTrail *trail);
+NcStr nc_trail_print(NcEdit *edit, const NcType *type, NcValue value);
+
+/* Writes the override that turns the base of the end into its type's default. */
+void nc_trail_reset(NcTrail *trail);
+
+/* Each of these finishes the trail. Removing takes the end out of the resolved value, or resets a field; reverting
+   takes only what the draft says about it. Both drop the JSON that they leave without effect. */
+NC_MUST_USE bool nc_trail_assign(NcTrail *trail, NcStr json);
+NC_MUST_USE bool nc_trail_remove(NcTrail *trail);
+NC_MUST_USE bool nc_trail_revert(NcTrail *trail);

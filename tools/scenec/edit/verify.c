@@ -1,0 +1,200 @@
+/* An edit may leave errors that were there, but add none. The files that it changes, and all that instance them, are
+   checked as they would be; only where that finds something are they checked as they are, to compare. */
+#include "scenec/edit/edit.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "scenec/edit/excerpt.h"
+#include "scenec/edit/place.h"
+#include "source/file_kind.h"
+
+typedef NC_ARRAY(NcDraft *) DraftArray;
+
+/* ---- What the edit can break ---- */
+
+static bool may_be_instanced(NcEdit *edit, const NcDraft *draft) {
+    for (size_t i = 0; i < edit->drafts.count; i++) {
+        const NcDraft *other = edit->drafts.items[i];
+        if (other != draft && nc_draft_may_mention(other, nc_path_name(draft->file.name)))
+            return true;
+    }
+    return false;
+}
+
+/* Adds the files that instance those listed, at any depth. */
+static bool add_users(NcEdit *edit, DraftArray *drafts) {
+    if (!nc_draft_read_all(edit))
+        return false;
+    if (drafts->count == 1 && !may_be_instanced(edit, drafts->items[0]))
+        return true;
+    NcIntMap listed = {0};
+    NcDraftMemberArray instances = {0};
+    for (size_t i = 0; i < drafts->count; i++)
+        nc_int_map_put(&listed, (uintptr_t)drafts->items[i], i);
+    bool ok = true;
+    for (size_t next = 0; next < drafts->count && ok; next++) {
+        instances.count = 0;
+        ok = nc_edit_find_instances(edit, drafts->items[next]->file.name, &instances);
+        drafts->items[next]->is_reshaped |= instances.count > 0;
+        for (size_t i = 0; i < instances.count; i++) {
+            NcDraft *user = instances.items[i].draft;
+            user->is_reshaped = true;
+            if (nc_int_map_get(&listed, (uintptr_t)user) == NC_NOT_FOUND) {
+                nc_int_map_put(&listed, (uintptr_t)user, drafts->count);
+                NC_ARRAY_PUSH(drafts, user);
+            }
+        }
+    }
+    NC_ARRAY_FREE(&instances);
+    nc_int_map_free(&listed);
+    return ok;
+}
+
+/* ---- The short way ----
+
+   Where only values of a scene were set, and nothing instances it, only the entities that were touched can have a new
+   error. They are resolved alone, with the instances that they refer into and a blank for each other entity named. */
+
+typedef struct {
+    NcDraft *draft;
+    NcSpliceArray members, blanks;
+    NcIntMap is_whole; /* for each member listed */
+} Closure;
+
+static void include(Closure *closure, NcSplice *member, bool whole) {
+    size_t was_whole = nc_int_map_get(&closure->is_whole, (uintptr_t)member);
+    if (was_whole == NC_NOT_FOUND || (whole && !was_whole)) {
+        nc_int_map_put(&closure->is_whole, (uintptr_t)member, whole);
+        if (whole)
+            NC_ARRAY_PUSH(&closure->members, member);
+        else
+            NC_ARRAY_PUSH(&closure->blanks, member);
+    }
+}
+
+static void include_target(void *context, const NcReference *reference) {
+    Closure *closure = context;
+    if (reference->kind != NC_REFERENCE_PARENT && reference->kind != NC_REFERENCE_ENTITY)
+        return;
+    NcSplice *member = nc_draft_member(closure->draft, reference->text);
+    NcPlace place;
+    if (member)
+        include(closure, member, false);
+    else if (nc_place_find_any(closure->draft, reference->text, &place))
+        include(closure, place.member, true);
+}
+
+static bool touched_are_sound(NcDraft *draft) {
+    NcEdit *edit = draft->edit;
+    Closure closure = {.draft = draft};
+    NcReferenceWalk walk = {&edit->planner.project.schema, edit->planner.resolver, include_target, &closure};
+    NcExcerpt excerpt = {0};
+    for (size_t i = 0; i < draft->touched.count; i++)
+        include(&closure, draft->touched.items[i], true);
+    for (size_t i = 0; i < closure.members.count; i++) {
+        NcSplice *member = closure.members.items[i];
+        nc_excerpt_add(&excerpt, edit, nc_splice_key(member), member);
+        nc_references_of_entity(&walk, nc_splice_key(member), nc_splice_parse(member, &edit->scratch));
+        nc_arena_reset(&edit->scratch);
+    }
+    for (size_t i = 0; i < closure.blanks.count; i++) {
+        if (!nc_int_map_get(&closure.is_whole, (uintptr_t)closure.blanks.items[i]))
+            nc_excerpt_add(&excerpt, edit, nc_splice_key(closure.blanks.items[i]), NULL);
+    }
+    bool is_sound = nc_excerpt_resolve(&excerpt, edit) && excerpt.diag.messages.count == 0;
+    nc_excerpt_free(&excerpt);
+    NC_ARRAY_FREE(&closure.members);
+    NC_ARRAY_FREE(&closure.blanks);
+    nc_int_map_free(&closure.is_whole);
+    return is_sound;
+}
+
+static bool needs_whole_check(NcDraft *draft) {
+    return draft->is_reshaped || nc_file_kind(draft->file.name) != NC_ASSET_SCENE || !touched_are_sound(draft);
+}
+
+/* ---- The whole way ---- */
+
+static void check_side(NcProjectView *view, NcEdit *edit, const DraftArray *drafts, NcDeltaSide side) {
+    nc_project_view_open(view, edit, side);
+    NcFileArray files = {0};
+    bool checks_project = edit->moves.count > 0;
+    for (size_t i = 0; i < drafts->count; i++) {
+        const NcDraft *draft = drafts->items[i];
+        NcStr path = side == NC_DELTA_AFTER ? draft->file.name : draft->origin;
+        NcFile file;
+        checks_project |= nc_str_is(path, NC_PROJECT_FILE);
+        if (nc_workspace_is_document(path) && nc_files_find(view->project.files, path, &file) == NC_PATH_FOUND)
+            NC_ARRAY_PUSH(&files, file);
+    }
+    NcIncludedArray included = {0};
+    view->ok &= !checks_project || nc_project_included(&view->project, &included, &view->diag);
+    view->ok &= nc_resolver_check(view->resolver, files.items, files.count);
+    NC_ARRAY_FREE(&included);
+    NC_ARRAY_FREE(&files);
+}
+
+/* An edit shifts lines, so a message is known by what it says; after a renaming, only by its code. */
+static uint64_t identity(const NcEdit *edit, const NcMessage *message) {
+    uint64_t key = nc_hash_mix((uint64_t)message->code * 4 + message->severity + 1);
+    if (edit->renames)
+        return key;
+    key = nc_hash64_seeded(message->where.file.data, message->where.file.size, key);
+    return nc_hash64_seeded(message->text.data, message->text.size, key);
+}
+
+static bool report_new(NcEdit *edit, const NcDiag *before, const NcDiag *after) {
+    NcIntMap old_counts = {0};
+    for (size_t i = 0; i < before->messages.count; i++) {
+        uint64_t key = identity(edit, &before->messages.items[i]);
+        size_t count = nc_int_map_get(&old_counts, key);
+        nc_int_map_put(&old_counts, key, count == NC_NOT_FOUND ? 1 : count + 1);
+    }
+    bool forced = nc_cli_has(edit->cli, "force");
+    for (size_t i = 0; i < after->messages.count; i++) {
+        NcMessage message = after->messages.items[i];
+        uint64_t key = identity(edit, &message);
+        size_t count = nc_int_map_get(&old_counts, key);
+        if (count != NC_NOT_FOUND && count > 0) {
+            nc_int_map_put(&old_counts, key, count - 1);
+            continue;
+        }
+        if (forced && message.severity == NC_SEVERITY_ERROR)
+            message.severity = NC_SEVERITY_WARNING;
+        nc_diag_add(edit->diag, &message);
+        if (message.severity == NC_SEVERITY_ERROR)
+            nc_diag_hint(edit->diag, "the edit would cause this, so nothing was changed");
+    }
+    nc_int_map_free(&old_counts);
+    return !nc_cli_failed(edit->cli);
+}
+
+static bool compare_sides(NcEdit *edit, const DraftArray *drafts) {
+    NcProjectView before = {0}, after;
+    check_side(&after, edit, drafts, NC_DELTA_AFTER);
+    if (after.diag.messages.count)
+        check_side(&before, edit, drafts, NC_DELTA_BEFORE);
+    bool ok = report_new(edit, &before.diag, &after.diag);
+    nc_project_view_close(&before);
+    nc_project_view_close(&after);
+    return ok;
+}
+
+bool nc_edit_verify(NcEdit *edit) {
+    DraftArray drafts = {0};
+    for (size_t i = 0; i < edit->drafts.count; i++) {
+        NcDraft *draft = edit->drafts.items[i];
+        if (nc_draft_is_changed(draft) || !nc_str_equal(draft->origin, draft->file.stored))
+            NC_ARRAY_PUSH(&drafts, draft);
+    }
+    bool ok = drafts.count == 0 || add_users(edit, &drafts);
+    size_t kept = 0;
+    for (size_t i = 0; i < drafts.count && ok; i++) {
+        if (needs_whole_check(drafts.items[i]))
+            drafts.items[kept++] = drafts.items[i];
+    }
+    drafts.count = kept;
+    ok = ok && (kept || edit->moves.count ? compare_sides(edit, &drafts) : !nc_cli_failed(edit->cli));
+    NC_ARRAY_FREE(&drafts);
+    return ok;
+}

@@ -1,0 +1,300 @@
+#include "scenec/commands.h"
+
+#include "base/escape.h"
+#include "base/json_writer.h"
+#include "base/path.h"
+#include "scenec/selector.h"
+#include "scenec/usage.h"
+#include "source/file_kind.h"
+#include "source/glob.h"
+#include "source/lay.h"
+
+/* One option that an entity must satisfy. */
+typedef struct {
+    enum { BY_ID, BY_NAME, BY_PREFAB, BY_VALUE } kind;
+    NcStr text; /* a pattern, a file's name, or the VALUE of a selector */
+    NcSelector selector;
+    bool has_value;
+
+    /* The VALUE as the type that the selector last led to. */
+    const NcType *type;
+    NcValue value;
+    bool fits;
+} Test;
+
+typedef struct {
+    NcWorkspace workspace;
+    NcJsonWriter *json; /* NULL for text */
+    NC_ARRAY(Test) tests;
+    NcArena scratch;
+    NcStr sought; /* for --uses, with the files that are searched */
+    NcMap scope;
+    NcMap used; /* for --unused */
+} Search;
+
+static void print_match(Search *search, NcLocation where, NcStr id) {
+    NcBuffer *out = &search->workspace.cli->out;
+    if (search->json) {
+        nc_json_begin_object(search->json, NULL);
+        nc_json_write_str(search->json, "file", where.file);
+        if (where.line) {
+            nc_json_write_int(search->json, "line", where.line);
+            nc_json_write_int(search->json, "column", where.column);
+        }
+        if (id.size)
+            nc_json_write_str(search->json, "id", id);
+        nc_json_end_object(search->json);
+    } else {
+        nc_escape_terminal(out, where.file);
+        if (where.line)
+            nc_buffer_format(out, ":%u:%u", where.line, where.column);
+        nc_buffer_put_text(out, id.size ? ": " : "");
+        nc_escape_terminal(out, id);
+        nc_buffer_put(out, '\n');
+    }
+    nc_workspace_flush(&search->workspace);
+}
+
+/* ---- Entities ---- */
+
+static bool own_key_is(Search *search, const Test *test, const NcFlatEntity *entity) {
+    NcOwnKey key = nc_selector_own_key(test->selector);
+    NcBuffer actual = {0};
+    NcStr wanted;
+    nc_selector_put_value(&actual, test->selector, entity, (NcSelected){0});
+    const NcJson *json = nc_json_parse_text(nc_buffer_str(&actual), &search->scratch);
+    bool is_equal =
+        nc_selector_value(&search->scratch, key == NC_OWN_NAME || key == NC_OWN_PARENT ? NC_TYPE_STRING : NC_TYPE_INT,
+                          test->text, &wanted) &&
+        nc_json_equal(json, nc_json_parse_text(wanted, &search->scratch));
+    nc_buffer_free(&actual);
+    return is_equal || (key == NC_OWN_FLAGS && (entity->flags & nc_flat_flag_parse(test->text)));
+}
+
+static void read_wanted(Search *search, Test *test, const NcType *type) {
+    NcArena *arena = &search->workspace.cli->arena;
+    NcDiag faults = {0};
+    NcStr text;
+    test->type = type;
+    test->value = type->initial;
+    test->fits = nc_selector_value(arena, type->kind, test->text, &text);
+    if (test->fits && !nc_str_is(text, "null"))
+        test->value = nc_lay_value(&(NcLayer){.arena = arena, .diag = &faults}, NC_STR("the value"), type,
+                                   type->initial, nc_json_parse_text(text, arena));
+    if (type->kind == NC_TYPE_ASSET)
+        test->value.text = nc_files_name(arena, test->value.text);
+    test->fits &= !faults.error_count;
+    if (!test->fits)
+        nc_diag_warning(&search->workspace.cli->diag, NC_CODE_WRONG_TYPE, (NcLocation){0},
+                        "no %s of that field can be '%.*s'", nc_type_kind_name(type->kind), NC_STR_ARG(test->text));
+    nc_diag_free(&faults);
+}
+
+static bool has_value(Search *search, Test *test, const NcFlatEntity *entity) {
+    NcSelected selected;
+    if (!nc_selector_follow(test->selector, &search->workspace.project.schema, entity, &selected, (NcLocation){0},
+                            NULL))
+        return false;
+    if (!test->has_value || !selected.type)
+        return !test->has_value || own_key_is(search, test, entity);
+    if (selected.type != test->type)
+        read_wanted(search, test, selected.type);
+    return test->fits && nc_value_same(test->type, selected.value, test->value);
+}
+
+/* An instance of a variant is one of the prefab below it too. */
+static bool is_instance_of(const NcResolved *scene, uint32_t index, NcStr name) {
+    const NcResolved *prefab = nc_resolved_instance_of(scene, index);
+    while (prefab && !nc_str_equal(prefab->name, name))
+        prefab = prefab->root < prefab->count ? prefab->prefabs[prefab->root] : NULL;
+    return prefab;
+}
+
+static bool passes(Search *search, Test *test, const NcResolved *scene, uint32_t index) {
+    const NcFlatEntity *entity = &scene->entities[index];
+    switch (test->kind) {
+    case BY_ID: return nc_glob_match_text(test->text, entity->id);
+    case BY_NAME: return nc_glob_match_text(test->text, entity->name);
+    case BY_PREFAB: return is_instance_of(scene, index, test->text);
+    default: return has_value(search, test, entity);
+    }
+}
+
+static void search_file(Search *search, NcFile file) {
+    const NcResolved *scene = nc_resolver_resolve(search->workspace.resolver, file);
+    for (uint32_t index = 0; index < scene->count; index++) {
+        size_t passed = 0;
+        while (passed < search->tests.count && passes(search, &search->tests.items[passed], scene, index))
+            passed++;
+        if (passed == search->tests.count)
+            print_match(search,
+                        nc_document_locate(scene->document, scene->document->entities[scene->links[index].member].key),
+                        scene->entities[index].id);
+        nc_arena_reset(&search->scratch);
+    }
+    nc_resolver_release(search->workspace.resolver, scene);
+}
+
+static NcStr name_of(Search *search, const char *path) {
+    return nc_workspace_asset_name(&search->workspace.project, &search->workspace.cli->arena, nc_str(path));
+}
+
+/* Only fields can be checked beforehand: keys and elements differ from one entity to the next. */
+static bool check_selector(NcCli *cli, const NcSchema *schema, NcSelector selector) {
+    if (nc_selector_own_key(selector))
+        return true;
+    const NcComponentType *component = nc_selector_component(selector, schema, (NcLocation){0}, &cli->diag);
+    if (component && selector.count > 1 && nc_type_find_renamed(component->type, selector.steps[1]) == NC_NOT_FOUND) {
+        nc_selector_report(selector, 1, (NcSelected){component->type, component->type->initial}, (NcLocation){0},
+                           &cli->diag);
+        return false;
+    }
+    return component;
+}
+
+static bool read_tests(Search *search) {
+    NcCli *cli = search->workspace.cli;
+    for (size_t i = 0; i < cli->given.count; i++) {
+        NcStr option = nc_str(cli->given.items[i].option->name);
+        Test test = {.kind = BY_VALUE, .text = nc_str(cli->given.items[i].value)};
+        if (nc_str_is(option, "id") || nc_str_is(option, "name")) {
+            test.kind = nc_str_is(option, "id") ? BY_ID : BY_NAME;
+        } else if (nc_str_is(option, "prefab")) {
+            test = (Test){.kind = BY_PREFAB, .text = name_of(search, test.text.data)};
+        } else if (nc_str_is(option, "component") || nc_str_is(option, "where")) {
+            if (!nc_selector_parse(&cli->arena, test.text, &test.selector, &test.text, &cli->diag) ||
+                !check_selector(cli, &search->workspace.project.schema, test.selector))
+                return false;
+            test.has_value = test.text.size > 0;
+            test.text = nc_str_from(test.text, 1);
+        } else {
+            continue;
+        }
+        NC_ARRAY_PUSH(&search->tests, test);
+    }
+    return true;
+}
+
+static void find_entities(Search *search, const NcFileArray *files) {
+    for (size_t i = 0; i < files->count; i++) {
+        if (nc_file_holds_entities(files->items[i].name))
+            search_file(search, files->items[i]);
+    }
+}
+
+/* ---- Files ---- */
+
+static void print_if_sought(void *context, const NcUsage *usage) {
+    Search *search = context;
+    bool is_face = usage->name.size && nc_str_equal(nc_path_folder(search->sought), usage->name);
+    if ((is_face || nc_path_is_within(usage->name, search->sought, NULL)) &&
+        nc_map_get(&search->scope, usage->user) != NC_NOT_FOUND)
+        print_match(search, usage->where, usage->entity);
+}
+
+static void mark_used(void *context, const NcUsage *usage) {
+    Search *search = context;
+    if (!nc_str_equal(usage->name, usage->user) && nc_map_get(&search->used, usage->name) == NC_NOT_FOUND)
+        nc_map_put(&search->used, nc_str_copy(&search->scratch, usage->name), 0);
+}
+
+/* A scene needs no user: a game can start in it, or change to it. A skybox may be named by its folder. */
+static void find_unused(Search *search, const NcFileArray *files) {
+    nc_usage_visit(&search->workspace, mark_used, search);
+    for (size_t i = 0; i < files->count; i++) {
+        NcStr name = files->items[i].name, folder = nc_path_folder(name);
+        NcAssetKind kind = nc_file_kind(name);
+        if (kind && kind != NC_ASSET_SCENE && nc_map_get(&search->used, name) == NC_NOT_FOUND &&
+            (!folder.size || nc_map_get(&search->used, folder) == NC_NOT_FOUND))
+            print_match(search, nc_location_file(nc_project_show(&search->workspace.project, &search->scratch, name)),
+                        NC_STR(""));
+    }
+}
+
+static void find_users(Search *search, const NcFileArray *files) {
+    search->sought = name_of(search, nc_cli_value(search->workspace.cli, "uses"));
+    for (size_t i = 0; i < files->count; i++)
+        nc_map_put(&search->scope, files->items[i].name, i);
+    nc_usage_visit(&search->workspace, print_if_sought, search);
+}
+
+/* ---- The command ---- */
+
+static bool list_files(NcWorkspace *workspace, NcFileArray *files) {
+    const NcCli *cli = workspace->cli;
+    if (cli->arguments.count == 0)
+        nc_files_walk(workspace->project.files, NC_STR(""), false, files);
+    for (size_t i = 0; i < cli->arguments.count; i++) {
+        NcFile file;
+        if (!nc_workspace_find(workspace, nc_str(cli->arguments.items[i]), &file))
+            return false;
+        if (file.is_folder)
+            nc_files_walk(workspace->project.files, file.name, false, files);
+        else
+            NC_ARRAY_PUSH(files, file);
+    }
+    return true;
+}
+
+static void search_files(Search *search, const NcFileArray *files) {
+    NcCli *cli = search->workspace.cli;
+    bool uses = nc_cli_has(cli, "uses"), unused = nc_cli_has(cli, "unused");
+    if (uses + unused + (search->tests.count > 0) > 1) {
+        nc_cli_usage_error(cli, "--uses, --unused and the tests of entities cannot be combined");
+        return;
+    }
+    NcJsonWriter json = {.out = &cli->out};
+    search->json = nc_cli_has(cli, "json") ? &json : NULL;
+    if (search->json) {
+        nc_json_begin_object(&json, NULL);
+        nc_json_begin_array(&json, "matches");
+    }
+    (uses ? find_users : unused ? find_unused : find_entities)(search, files);
+    if (search->json) {
+        nc_json_end_array(&json);
+        nc_json_end_object(&json);
+    }
+    search->json = NULL;
+}
+
+static int run_find(NcCli *cli) {
+    Search search = {0};
+    NcFileArray files = {0};
+    NcStr place = nc_str(cli->arguments.count ? cli->arguments.items[0] : NULL);
+    if (nc_workspace_open(&search.workspace, cli, place) && read_tests(&search) &&
+        list_files(&search.workspace, &files))
+        search_files(&search, &files);
+    NC_ARRAY_FREE(&files);
+    NC_ARRAY_FREE(&search.tests);
+    nc_map_free(&search.used);
+    nc_map_free(&search.scope);
+    nc_arena_free(&search.scratch);
+    nc_workspace_close(&search.workspace);
+    return NC_EXIT_OK;
+}
+
+const NcCommand nc_find_command = {
+    .name = "find",
+    .arguments = "[PATH...]",
+    .max_arguments = NC_ANY_COUNT,
+    .summary = "Find entities, the users of a file, or unused files",
+    .details = "Searches the files and folders named, or the whole project. Entities are tested as resolved, so those "
+               "within instances are found too, and must pass every test given. Each line is FILE:LINE:COLUMN: ID.\n\n"
+               "--uses and --unused follow scenes, prefabs, materials and project.json exactly. In scripts and models "
+               "they go by the paths and names that the text holds, and so miss a path that a script puts together.",
+    .example =
+        "scenec find --component Enemy --where Enemy.hp=5\nscenec find --uses models/tank.glb\nscenec find --unused",
+    .options =
+        (const NcOption[]){
+            {.name = "id", .value = "PATTERN", .help = "Its id matches, with * for any text and ? for a character"},
+            {.name = "name", .value = "PATTERN", .help = "Its name matches"},
+            {.name = "component", .value = "NAME", .help = "It has this component"},
+            {.name = "where", .value = "FIELD=VALUE", .help = "It has this value, written as for `set`"},
+            {.name = "prefab", .value = "FILE", .help = "It is an instance of this file, or of a variant of it"},
+            {.name = "uses", .value = "PATH", .help = "List what names this file, or anything in this folder"},
+            {.name = "unused", .help = "List the assets that nothing names"},
+            {.name = "json", .help = "Print {\"matches\": [{\"file\", \"line\", \"column\", \"id\"}]}"},
+            {0},
+        },
+    .run = run_find,
+};
