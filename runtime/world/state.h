@@ -92,8 +92,7 @@ static inline NcWorld *nc_world_caches(const NcWorld *world) {
     return (NcWorld *)world;
 }
 
-/* Each keeps a message for nc_world_error, logs it, and returns the result. The last also empties `diag`. */
-NC_PRINTF(3, 4) NcResult nc_world_fail(const NcWorld *world, NcResult result, const char *format, ...);
+/* Other forms of nc_world_fail. The last also empties `diag`. */
 NcResult nc_world_fail_unknown(const NcWorld *world, const char *what, NcStr name, NcStr suggestion);
 NcResult nc_world_report(const NcWorld *world, NcDiag *diag);
 

@@ -28,6 +28,9 @@ void nc_world_sort_entities(const NcWorld *world, NcEntity *entities, size_t cou
 /* Changes whenever an entity gets another parent, which is all that can upset that order. */
 uint64_t nc_world_hierarchy_version(const NcWorld *world);
 
+/* Keeps a message for nc_world_error, logs it, and returns `result`. */
+NC_PRINTF(3, 4) NcResult nc_world_fail(const NcWorld *world, NcResult result, const char *format, ...);
+
 /* While muted, a failure is kept for nc_world_error but not logged: a script raises it instead. Returns the old state.
  */
 bool nc_world_mute(NcWorld *world, bool muted);

@@ -22,10 +22,14 @@ static NcLookup find_any(void *context, NcStr path, NcStr *found, NcFileType *ty
 }
 
 NcBytes cook_bytes(NcArena *arena, NcAssetKind kind, NcBytes file, const NcImportSettings *settings) {
+    return cook_named(arena, kind, NC_STR("source"), file, settings);
+}
+
+NcBytes cook_named(NcArena *arena, NcAssetKind kind, NcStr name, NcBytes file, const NcImportSettings *settings) {
     NcImport import = {
         .request = {.kind = kind,
-                    .name = NC_STR("source"),
-                    .path = NC_STR("source"),
+                    .name = name,
+                    .path = name,
                     .settings = settings ? *settings : NC_IMPORT_SETTINGS_DEFAULT},
         .files = {.context = &file, .read = read_source, .release = release_source, .find = find_any},
     };

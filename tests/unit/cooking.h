@@ -6,6 +6,9 @@
 /* The blob, in `arena`; empty where the cooker fails. `settings` may be NULL. */
 NcBytes cook_bytes(NcArena *arena, NcAssetKind kind, NcBytes file, const NcImportSettings *settings);
 
+/* The same for a cooker that goes by the file's extension. */
+NcBytes cook_named(NcArena *arena, NcAssetKind kind, NcStr name, NcBytes file, const NcImportSettings *settings);
+
 /* DejaVu Sans, as far as printable ASCII. */
 NcBytes cook_ascii_font(NcArena *arena);
 

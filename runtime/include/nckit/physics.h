@@ -17,7 +17,7 @@ NcVec3 nc_physics_gravity(const NcPhysics *physics);
 NcResult nc_physics_set_gravity(NcPhysics *physics, NcVec3 gravity);
 
 /* Each wakes a body and acts in its next step, also where the entity was only just spawned. A force (newtons) or a
-   torque (newton metres) lasts for that step; an impulse (newton seconds) changes the velocity at once. `point` is where
+   torque (newton metres) lasts for that step; an impulse (newton seconds) is spent in it at once. `point` is where
    it acts, or NULL for the centre of mass. A kinematic or static body ignores them. They fail with NC_ERROR_STALE, with
    NC_ERROR_NOT_FOUND where there is no RigidBody, and with NC_ERROR_RANGE for what is not finite. */
 NcResult nc_physics_add_force(NcPhysics *physics, NcEntity entity, NcVec3 force, const NcVec3 *point);
