@@ -14,3 +14,12 @@ NcLibraryFunction nc_os_library_function(NcLibrary *library, const char *name) {
     memcpy(&function, &address, sizeof function);
     return function;
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/* The Vulkan loader unloads its drivers and layers, and what their globals held would then look like leaks from
+   nowhere. This takes the place of the system's function, so that they stay loaded and real leaks stay visible. */
+int dlclose(void *handle) {
+    (void)handle;
+    return 0;
+}
+#endif

@@ -201,7 +201,7 @@ bool nc_renderer_read(NcRenderer *renderer, NcArena *arena, NcRenderPicture *pic
     return report(renderer, diag);
 }
 
-NcBounds nc_renderer_bounds(NcRenderer *renderer) {
+NcBounds nc_renderer_bounds(const NcRenderer *renderer) {
     return renderer->world ? renderer->instances.bounds : NC_BOUNDS_EMPTY;
 }
 

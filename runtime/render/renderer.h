@@ -88,7 +88,7 @@ NC_MUST_USE bool nc_renderer_finish(NcRenderer *renderer, NcDiag *diag);
 NC_MUST_USE bool nc_renderer_read(NcRenderer *renderer, NcArena *arena, NcRenderPicture *picture, NcDiag *diag);
 
 /* The box around all visible meshes at the last update; NC_BOUNDS_EMPTY with none. */
-NcBounds nc_renderer_bounds(NcRenderer *renderer);
+NcBounds nc_renderer_bounds(const NcRenderer *renderer);
 
 /* A camera that shows all of `bounds`, which may be empty, from the front, above and to the right. */
 NcRenderCamera nc_render_camera_framing(NcBounds bounds, float aspect);

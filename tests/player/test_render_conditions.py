@@ -1,7 +1,9 @@
 """Odd scenes, missing drivers, a real window, and assets that change while they are drawn."""
+import json
+
 import numpy as np
 
-from harness import wait_until
+from harness import ROOT, wait_until
 from stage import (BLACK, BLUE, FACING_CAMERA, GREEN, RED, UNLIT, Stage, camera, entity, flat_camera, png, shape, sun)
 
 
@@ -108,3 +110,9 @@ def test_reloaded_textures_materials_and_models_replace_those_on_the_device(proj
     shot = stage.shot()
     for x, y, color in [(-2, 2, GREEN), (2, 2, GREEN), (-2, -2, BLACK), (2, -2, BLUE)]:
         shot.expect(x, y, 8, color)
+
+
+def test_the_manuals_first_scene_shows_a_red_ball_under_a_blue_sky(project):
+    manual = (ROOT / "docs/rendering.md").read_text()
+    shot = Stage(project).draw(json.loads(manual.split("```json")[1].split("```")[0])["entities"], msaa=4)
+    assert shot.pixels[48, 48].argmax() == 0 and shot.pixels[0, 48].argmax() == 2
