@@ -82,15 +82,20 @@ def clean_pack(project, *options):
     return pack_bytes(copy)
 
 
-def workers_of(process):
-    def children():
-        return [int(word) for word in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+def status_fields(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1].split()
 
-    return wait_until(children, "a worker")
+
+def busy_worker_of(process):
+    """The one worker, once it has used some processor time and so is within its step."""
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    worker = int(wait_until(children.read_text, "a worker"))
+    wait_until(lambda: int(status_fields(worker)[11]) > 0, "the worker's start")
+    return worker
 
 
 def is_alive(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
+        return status_fields(pid)[0] != "Z"
     except OSError:
         return False

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from building import (GAME_STEPS, PACK, build, built, clean_pack, entries, image, is_alive, pack_bytes, showing,
-                      slow_image, tetrahedron, workers_of, write_game)
+from building import (GAME_STEPS, PACK, build, built, busy_worker_of, checkout, clean_pack, entries, image, is_alive,
+                      pack_bytes, showing, slow_image, tetrahedron, write_game)
 from harness import wait_until
 
 SLOW_IMAGE = slow_image()
@@ -25,6 +25,16 @@ def test_every_failure_is_reported_in_one_run_and_again_in_the_next(project):
         assert [item["file"] for item in found] == ["models/tree.obj", "mover.lua", "other.prefab.json",
                                                     "textures/rock.png"]
         assert pack_bytes(project) == good
+
+
+@pytest.mark.parametrize("texture, code", [("gone.png", "missing-file"), ("Textures/rock.png", "path-case"),
+                                           ("models/rock.mtl", "wrong-type")])
+def test_a_mistake_in_a_material_is_one_error_whether_or_not_its_scene_is_cached(project, texture, code):
+    write_game(project)
+    build(project)
+    project.write("bark.material.json", {"texture": texture})
+    for place in (project, checkout(project, "clean")):
+        assert [item["code"] for item in place.diagnostics("ncbuild", "build")] == [code]
 
 
 @pytest.mark.parametrize("spoil", [
@@ -50,7 +60,7 @@ def test_a_lost_worker_is_an_error_that_names_the_file(project, number, options,
     project.write("slow.png", SLOW_IMAGE)
     project.write("quick.png", image())
     process = project.start("ncbuild", "build", "-j", 1, *options, log="build.log")
-    worker, = workers_of(process)
+    worker = busy_worker_of(process)
     os.kill(worker, number)
     assert process.wait(60) == 1
     log = project.read("build.log")
@@ -71,7 +81,7 @@ def test_workers_die_with_the_build(project, number):
     good = pack_bytes(project)
     project.write("textures/slow.png", SLOW_IMAGE)
     process = project.start("env", "--default-signal=INT", "ncbuild", "build", log="build.log")
-    worker, = workers_of(process)
+    worker = busy_worker_of(process)
     os.kill(worker, signal.SIGSTOP)
     process.send_signal(number)
     assert process.wait(60) == -number

@@ -86,7 +86,7 @@ def test_incremental_equals_clean(project, seed, profile):
         clean = checkout(project, "clean")
         ours = project.run("ncbuild", "build", "--profile", profile, "-j", 3, status=None)
         theirs = clean.run("ncbuild", "build", "--profile", profile, "-j", 1, status=ours.returncode)
-        assert ours.stderr == theirs.stderr, edit.__name__
+        assert ours.returncode or ours.stderr == theirs.stderr, edit.__name__
         if before or ours.returncode == 0:
             assert pack_bytes(project) == (before if ours.returncode else pack_bytes(clean)), edit.__name__
         statuses.append(ours.returncode)

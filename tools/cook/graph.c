@@ -300,25 +300,39 @@ static NcStr show(const NcGraph *graph, NcArena *arena, NcStr path) {
     return nc_path_clean(arena, nc_path_join(arena, graph->options.folder, path));
 }
 
-static void report_step(const NcGraph *graph, const NcStep *step, NcDiag *diag) {
+static uint64_t place_of(const NcMessage *message) {
+    const NcLocation *where = &message->where;
+    uint64_t seed = nc_hash_mix((uint64_t)where->line << 32 | where->column) + message->code;
+    return nc_hash64_seeded(where->file.data, where->file.size, seed);
+}
+
+static void report_step(const NcGraph *graph, const NcStep *step, const NcIntMap *taken_places, NcDiag *diag) {
     NcDiag stored = {0};
     if (nc_diag_decode(&stored, nc_step_messages(step))) {
         for (size_t i = 0; i < stored.messages.count; i++) {
             NcMessage *message = &stored.messages.items[i];
             message->where.file = show(graph, &stored.arena, message->where.file);
-            nc_diag_add(diag, message);
+            if (message->severity != NC_SEVERITY_ERROR || nc_int_map_get(taken_places, place_of(message)) == NC_NOT_FOUND)
+                nc_diag_add(diag, message);
         }
     }
     nc_diag_free(&stored);
 }
 
+/* The resolver also checks what scenes name, so both it and a step may speak of one thing. Its errors are kept, for
+   their hints. Of warnings the step's are, so that they read the same whether or not the resolver ran. */
 void nc_graph_report(const NcGraph *graph, NcDiag *diag) {
+    NcIntMap taken_places = {0};
+    for (size_t i = 0; i < graph->scene_diag.messages.count; i++) {
+        if (graph->scene_diag.messages.items[i].severity == NC_SEVERITY_ERROR)
+            nc_int_map_put(&taken_places, place_of(&graph->scene_diag.messages.items[i]), i);
+    }
     for (size_t i = 0; i < graph->steps.count; i++) {
         if (graph->steps.items[i]->wanted)
-            report_step(graph, graph->steps.items[i], diag);
+            report_step(graph, graph->steps.items[i], &taken_places, diag);
     }
-    /* These come last, so that what the resolver only passed on reads the same whether or not it ran. */
     nc_diag_append(diag, &graph->scene_diag);
+    nc_int_map_free(&taken_places);
 }
 
 bool nc_graph_view(const NcGraph *graph, const NcStep *step, NcStoreView *view) {

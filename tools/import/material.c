@@ -4,6 +4,7 @@
 #include "base/math.h"
 #include "pack/material.h"
 #include "schema/builtin.h"
+#include "source/file_kind.h"
 #include "source/lay.h"
 #include "source/project.h"
 
@@ -45,9 +46,17 @@ static NcStr find_texture(void *context, const NcType *type, const NcJson *json,
     NcImport *import = context;
     NcStr path = nc_json_string(json), found;
     NcLookup lookup = import->files.find(import->files.context, path, &found, NULL);
-    if (lookup == NC_LOOKUP_FOUND)
+    NcLocation where = nc_json_locate(json);
+    if (lookup != NC_LOOKUP_FOUND)
+        nc_import_report_lookup(import, lookup, path, where);
+    else if (!nc_str_equal(found, nc_files_name(&import->arena, path)))
+        nc_diag_error(&import->diag, NC_CODE_PATH_CASE, where, "'%.*s' has the wrong letter case: it is spelt '%.*s'",
+                      NC_STR_ARG(path), NC_STR_ARG(found));
+    else if (!nc_file_kind_accepts(NC_ASSET_TEXTURE, found))
+        nc_diag_error(&import->diag, NC_CODE_WRONG_TYPE, where, "'%.*s' is not %s", NC_STR_ARG(path),
+                      nc_file_kind_describe(NC_ASSET_TEXTURE));
+    else
         return found;
-    nc_import_report_lookup(import, lookup, path, nc_json_locate(json));
     return (NcStr){0};
 }
 
