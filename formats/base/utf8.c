@@ -93,6 +93,19 @@ NcStr nc_text_decode(NcArena *arena, NcBytes file, NcEncoding *encoding) {
     return found == NC_ENCODING_UTF8_BOM ? (NcStr){text.data + 3, text.size - 3} : decode_utf16(arena, file, found);
 }
 
+NcStr nc_text_plain_spaces(NcArena *arena, NcStr text) {
+    const NcStr no_break = NC_STR("\xC2\xA0");
+    if (nc_str_find(text, no_break) == NC_NOT_FOUND)
+        return text;
+    NcBuffer plain = {0};
+    for (size_t at; (at = nc_str_find(text, no_break)) != NC_NOT_FOUND; text = nc_str_from(text, at + no_break.size)) {
+        nc_buffer_put_str(&plain, nc_str_slice(text, 0, at));
+        nc_buffer_put(&plain, ' ');
+    }
+    nc_buffer_put_str(&plain, text);
+    return nc_buffer_finish(&plain, arena);
+}
+
 void nc_text_encode(NcBuffer *out, NcStr text, NcEncoding encoding) {
     nc_buffer_put_str(out, byte_order_mark(encoding));
     if (encoding == NC_ENCODING_UTF8 || encoding == NC_ENCODING_UTF8_BOM) {

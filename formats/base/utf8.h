@@ -26,5 +26,8 @@ typedef enum { NC_ENCODING_UTF8, NC_ENCODING_UTF8_BOM, NC_ENCODING_UTF16_LE, NC_
    bytes that are not valid UTF-8, so that the reader's own check locates it. `encoding` may be NULL. */
 NcStr nc_text_decode(NcArena *arena, NcBytes file, NcEncoding *encoding);
 
-/* The inverse: appends `text` in `encoding`, with its byte-order mark. */
+/* For files of words: `text` with each no-break space, as pasted from a web page, made an ordinary one. */
+NcStr nc_text_plain_spaces(NcArena *arena, NcStr text);
+
+/* The inverse of decoding: appends `text` in `encoding`, with its byte-order mark. */
 void nc_text_encode(NcBuffer *out, NcStr text, NcEncoding encoding);

@@ -136,7 +136,7 @@ static int compare_events(const void *left, const void *right) {
 bool nc_replay_parse(NcReplay *replay, NcStr name, NcBytes file, NcDiag *diag) {
     enum { MOST_ERRORS = 100 };
     NcArena arena = {0};
-    NcStr text = nc_text_decode(&arena, file, NULL);
+    NcStr text = nc_text_plain_spaces(&arena, nc_text_decode(&arena, file, NULL));
     Parser parser = {.locator = {.file = name, .text = text}, .diag = diag};
     size_t errors = 0;
     for (size_t start = 0, end = 0; start < text.size && errors < MOST_ERRORS; start = ++end) {

@@ -239,7 +239,7 @@ static int take_setting(void *context, const char *section, const char *key, con
 
 bool nc_settings_parse(NcSettings *settings, NcStr path, NcBytes file, NcDiag *diag) {
     size_t failures = diag->failure_count;
-    NcStr text = nc_text_decode(&settings->arena, file, NULL);
+    NcStr text = nc_text_plain_spaces(&settings->arena, nc_text_decode(&settings->arena, file, NULL));
     IniReader reader = {.settings = settings, .locator = {.file = path, .text = text}, .diag = diag};
     size_t nul = nc_str_find_char(text, '\0'), invalid = nc_utf8_find_invalid(text);
     if (nul != NC_NOT_FOUND || invalid != NC_NOT_FOUND)

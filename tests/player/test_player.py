@@ -41,7 +41,7 @@ def lines(done):
 def test_input_is_replayed_and_recorded_exactly(game):
     game.build({"a": scripted("a.lua")}, a=REPORTER)
     typed = "# a comment\n\n" + "\n".join(reversed(EVENTS.upper().splitlines()[:2])) + "\n" + EVENTS.split("\n", 2)[2]
-    game.project.write("typed.txt", typed.replace(" ", " \t").replace("\n", "  # why\r\n").encode("utf-16"))
+    game.project.write("typed.txt", typed.replace(" ", "\u00a0\t").replace("\n", "  # why\r\n").encode("utf-16"))
     assert lines(game.play("--input", "typed.txt", "--record", "recorded.txt", frames=9)) == REPORT
     assert game.project.read("recorded.txt") == EVENTS
 
@@ -60,7 +60,7 @@ def test_settings_come_from_the_file_and_then_the_command_line(game):
         return {start = function() print(nc.draw.size()) nc.save("slot", {}) end,
                 fixed_update = function(_, dt) print(dt) end}""")
     game.project.write("build/config.ini",
-                       "\ufeff# mine\r\n[Window]\r\n  width = 320 ; narrow\r\n  Height: 200 # low\r\n"
+                       "\ufeff# mine\r\n[Window]\r\n  width\u00a0= 320 ; narrow\r\n  Height: 200 # low\r\n"
                        "[time]\r\nfixed_step = 1/20\r\n[game]\r\nsave_folder = \"my saves\\one\"\r\n")
     assert lines(game.play(frames=6)) == ["320.0 200.0", "0.05", "0.05"]
     assert (game.project.root / "build/my saves/one/slot.ncsave").exists()

@@ -58,6 +58,8 @@ def test_the_changed_library_behaves_as_lua_does(game):
     ("return {\nupdate = 3}", 2, "wrong-type", "must be a function"),
     ("return {\n<<<<<<< ours\n}", 2, "merge-markers", "merge"),
     ("```lua\nreturn {}\n```", 1, "syntax", "code fence"),
+    ("return {\nname\u00a0= 1}", 2, "syntax", "no-break space"),
+    ("return {\nname = “a”}", 2, "syntax", "curly quote"),
     (b"return {\nname = 'caf\xe9'}", 2, "syntax", "UTF-8"),
 ])
 def test_check_names_the_line(project, source, line, code, message):

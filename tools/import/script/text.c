@@ -9,37 +9,6 @@ static bool refuse(NcStr path, NcStr text, size_t offset, NcCode code, const cha
     return false;
 }
 
-bool nc_lua_text_decode(NcArena *arena, NcBytes file, NcStr path, NcStr *text, NcDiag *diag) {
-    NcStr decoded = nc_text_decode(arena, file, NULL);
-    if (nc_str_starts_with(decoded, NC_STR("\x1bLua")))
-        return refuse(path, NC_STR(""), 0, NC_CODE_SCRIPT, "this is compiled Lua, but scripts must be source", diag);
-    NcBuffer clean = {0};
-    for (size_t i = 0; i < decoded.size; i++) {
-        if (decoded.data[i] != '\r')
-            nc_buffer_put(&clean, decoded.data[i]);
-        else if (i + 1 == decoded.size || decoded.data[i + 1] != '\n')
-            nc_buffer_put(&clean, '\n');
-    }
-    *text = nc_buffer_finish(&clean, arena);
-    if (nc_str_starts_with(*text, NC_STR("#!")))
-        *text = nc_str_from(*text, nc_str_find_char(*text, '\n'));
-
-    size_t at = nc_str_find_char(*text, '\0');
-    if (at != NC_NOT_FOUND)
-        return refuse(path, *text, at, NC_CODE_SYNTAX, "the file holds a NUL byte: save it as UTF-8", diag);
-    at = nc_utf8_find_invalid(*text);
-    if (at != NC_NOT_FOUND)
-        return refuse(path, *text, at, NC_CODE_SYNTAX, "this is not valid UTF-8: save the file as UTF-8", diag);
-    at = nc_str_starts_with(*text, NC_STR("<<<<<<< ")) ? 0 : nc_str_find(*text, NC_STR("\n<<<<<<< "));
-    if (at != NC_NOT_FOUND)
-        return refuse(path, *text, at + (text->data[at] == '\n'), NC_CODE_MERGE_MARKERS,
-                      "the file holds an unresolved merge conflict", diag);
-    if (nc_str_starts_with(nc_str_trim(*text), NC_STR("```")))
-        return refuse(path, *text, nc_str_find_char(*text, '`'), NC_CODE_SYNTAX,
-                      "this is a Markdown code fence: keep only the Lua inside it", diag);
-    return true;
-}
-
 static bool is_name_character(char c) {
     return c == '_' || (c >= '0' && c <= '9') || (nc_ascii_lower(c) >= 'a' && nc_ascii_lower(c) <= 'z');
 }
@@ -67,7 +36,7 @@ static size_t skip_blanks_and_comments(NcStr text, size_t at) {
             size_t end = skip_long_bracket(text, at + 2);
             NcStr rest = nc_str_from(text, at);
             at = end > at + 2 ? end : at + nc_str_cut(&rest, '\n').size;
-        } else if ((uint8_t)text.data[at] <= ' ') {
+        } else if (strchr(" \t\n\v\f", text.data[at])) {
             at++;
         } else {
             break;
@@ -91,6 +60,53 @@ static NcStr next_token(NcStr text, size_t *offset) {
     }
     *offset = NC_MIN(end, text.size);
     return nc_str_slice(text, start, end);
+}
+
+/* Lua would name these only by the number of their first byte. */
+static bool check_characters(NcStr path, NcStr text, NcDiag *diag) {
+    size_t offset = 0;
+    for (NcStr token; (token = next_token(text, &offset)).size;) {
+        size_t at = offset - token.size;
+        NcStr rest = nc_str_from(text, at);
+        const char *reason = NULL;
+        if (nc_str_starts_with(rest, NC_STR("```")))
+            reason = "this is a Markdown code fence: keep only the Lua inside it";
+        else if (nc_str_starts_with(rest, NC_STR("\xC2\xA0")))
+            reason = "this is a no-break space: type an ordinary one";
+        else if ((uint8_t)token.data[0] > '~' || (uint8_t)token.data[0] < ' ')
+            reason = "outside strings and comments Lua takes only ASCII: is this a curly quote, a dash or an accent?";
+        if (reason)
+            return refuse(path, text, at, NC_CODE_SYNTAX, reason, diag);
+    }
+    return true;
+}
+
+bool nc_lua_text_decode(NcArena *arena, NcBytes file, NcStr path, NcStr *text, NcDiag *diag) {
+    NcStr decoded = nc_text_decode(arena, file, NULL);
+    if (nc_str_starts_with(decoded, NC_STR("\x1bLua")))
+        return refuse(path, NC_STR(""), 0, NC_CODE_SCRIPT, "this is compiled Lua, but scripts must be source", diag);
+    NcBuffer clean = {0};
+    for (size_t i = 0; i < decoded.size; i++) {
+        if (decoded.data[i] != '\r')
+            nc_buffer_put(&clean, decoded.data[i]);
+        else if (i + 1 == decoded.size || decoded.data[i + 1] != '\n')
+            nc_buffer_put(&clean, '\n');
+    }
+    *text = nc_buffer_finish(&clean, arena);
+    if (nc_str_starts_with(*text, NC_STR("#!")))
+        *text = nc_str_from(*text, nc_str_find_char(*text, '\n'));
+
+    size_t at = nc_str_find_char(*text, '\0');
+    if (at != NC_NOT_FOUND)
+        return refuse(path, *text, at, NC_CODE_SYNTAX, "the file holds a NUL byte: save it as UTF-8", diag);
+    at = nc_utf8_find_invalid(*text);
+    if (at != NC_NOT_FOUND)
+        return refuse(path, *text, at, NC_CODE_SYNTAX, "this is not valid UTF-8: save the file as UTF-8", diag);
+    at = nc_str_starts_with(*text, NC_STR("<<<<<<< ")) ? 0 : nc_str_find(*text, NC_STR("\n<<<<<<< "));
+    if (at != NC_NOT_FOUND)
+        return refuse(path, *text, at + (text->data[at] == '\n'), NC_CODE_MERGE_MARKERS,
+                      "the file holds an unresolved merge conflict", diag);
+    return check_characters(path, *text, diag);
 }
 
 /* Empty for a token that is not a quoted string. */
