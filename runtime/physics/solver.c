@@ -5,10 +5,15 @@
 #include <ode/ode.h>
 
 #define RESTING_DEPTH 0.001 /* an overlap that is left alone */
-#define RECOVERY 0.2        /* the share of any more that is undone in a step */
+#define RECOVERY 0.3        /* the share of any more that is undone in a step */
 #define MOST_RECOVERY_SPEED 3.0
 #define LEAST_BOUNCE_SPEED 0.5
 #define MOST_FRICTION 1e3
+
+/* ODE starts each step from nothing, so a stack is only as still as the solver's passes are many. With few contacts
+   more of them cost little. */
+enum { LEAST_PASSES = 20, MOST_PASSES = 120, PASS_BUDGET = 12000 };
+#define OVER_RELAXATION 1.1
 
 typedef struct NcSolver {
     dWorldID world;
@@ -21,6 +26,7 @@ static NcSolver *create_solver(void) {
         nc_out_of_memory();
     NcSolver *solver = nc_alloc(1, sizeof *solver);
     *solver = (NcSolver){dWorldCreate(), dJointGroupCreate(0), .seed = 1};
+    dWorldSetQuickStepW(solver->world, OVER_RELAXATION);
     return solver;
 }
 
@@ -169,10 +175,14 @@ void nc_solver_run(NcPhysics *physics) {
     if (dynamic_count == 0)
         return;
     const dJointFeedback **forces = NC_NEW_ARRAY(&physics->scratch, const dJointFeedback *, physics->contacts.count);
-    for (size_t i = 0; i < physics->contacts.count; i++)
+    size_t point_count = 1;
+    for (size_t i = 0; i < physics->contacts.count; i++) {
         forces[i] = add_contact(physics, &physics->contacts.items[i]);
+        point_count += physics->contacts.items[i].patch.count;
+    }
 
     NcSolver *solver = physics->solver;
+    dWorldSetQuickStepNumIterations(solver->world, (int)NC_CLAMP(PASS_BUDGET / point_count, LEAST_PASSES, MOST_PASSES));
     dRandSetSeed(solver->seed);
     if (!dWorldQuickStep(solver->world, physics->seconds))
         nc_out_of_memory();

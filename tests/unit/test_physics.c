@@ -7,6 +7,7 @@
 #include "stage.h"
 
 #include <float.h>
+#include <stdio.h>
 
 #define STEP (1.0 / 60)
 
@@ -259,6 +260,7 @@ LAB_TEST(a_box_slides_over_seams_as_far_as_friction_allows) {
         for (int step = 0; step < 100; step++) {
             run(lab, 1);
             assert_near(place(lab, "a").y, 0.5, 0.01);
+if (step%10==0) printf("%zu %g %g %g\n", i, body(lab, "a")->velocity.x, body(lab, "a")->velocity.y, place(lab, "a").y);
         }
         assert_near(body(lab, "a")->velocity.x, 5, 0.1); /* five sevenths, once it rolls */
     }

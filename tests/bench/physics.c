@@ -1,0 +1,109 @@
+/* The time of a step, through nckit's world and on bare ODE. Prints one line of JSON, in seconds of CPU. */
+#include "base/math.h"
+#include "physics/physics.h"
+
+#include <ode/ode.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { AWAKE = 1000, IDLE = 10000, SETTLING_STEPS = 60, TIMED_STEPS = 120, MOST_CONTACTS = 4 };
+
+#define STEP (1.0 / 60)
+
+static double cpu_seconds(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+/* Piles of `height` cubes, in rows of 32. */
+static NcVec3 place_of(int index, int height) {
+    int pile = index / height, row = pile / 32;
+    return (NcVec3){(float)(pile % 32) * 1.5f, 0.51f + 1.01f * (float)(index % height), (float)row * 1.5f};
+}
+
+typedef struct {
+    dWorldID world;
+    dJointGroupID contacts;
+} Bare;
+
+static void collide_bare(void *context, dGeomID a, dGeomID b) {
+    const Bare *bare = context;
+    dContact contacts[MOST_CONTACTS] = {0};
+    int count = dCollide(a, b, MOST_CONTACTS, &contacts[0].geom, sizeof(dContact));
+    for (int i = 0; i < count; i++) {
+        contacts[i].surface = (dSurfaceParameters){.mode = dContactApprox1, .mu = 0.6};
+        dJointAttach(dJointCreateContact(bare->world, bare->contacts, &contacts[i]), dGeomGetBody(a), dGeomGetBody(b));
+    }
+}
+
+static double time_bare(int height) {
+    dInitODE();
+    Bare bare = {dWorldCreate(), dJointGroupCreate(0)};
+    dWorldSetGravity(bare.world, 0, -9.81, 0);
+    dWorldSetContactSurfaceLayer(bare.world, 0.001);
+    dSpaceID space = dSweepAndPruneSpaceCreate(NULL, dSAP_AXES_XZY);
+    dGeomSetPosition(dCreateBox(space, 1000, 1, 1000), 0, -0.5, 0);
+    dMass mass;
+    dMassSetBoxTotal(&mass, 1, 1, 1, 1);
+    for (int i = 0; i < AWAKE; i++) {
+        NcVec3 place = place_of(i, height);
+        dBodyID body = dBodyCreate(bare.world);
+        dBodySetMass(body, &mass);
+        dBodySetPosition(body, place.x, place.y, place.z);
+        dGeomSetBody(dCreateBox(space, 1, 1, 1), body);
+    }
+    double start = 0;
+    for (int step = 0; step < SETTLING_STEPS + TIMED_STEPS; step++) {
+        start = step == SETTLING_STEPS ? cpu_seconds() : start;
+        dSpaceCollide(space, &bare, collide_bare);
+        dWorldQuickStep(bare.world, STEP);
+        dJointGroupEmpty(bare.contacts);
+    }
+    double seconds = (cpu_seconds() - start) / TIMED_STEPS;
+    dSpaceDestroy(space);
+    dJointGroupDestroy(bare.contacts);
+    dWorldDestroy(bare.world);
+    dCloseODE();
+    return seconds;
+}
+
+static NcEntity add_box(NcWorld *world, NcVec3 position, NcVec3 size, uint32_t flags) {
+    NcEntity entity;
+    NcEntityOptions options = {.transform = &(NcTransform){position, NC_QUAT_IDENTITY, size}, .flags = flags};
+    NC_ASSERT(nc_entity_create(world, &options, &entity) == NC_OK);
+    NC_ASSERT(nc_component_add(world, entity, NC_COMPONENT_COLLIDER, NULL) == NC_OK);
+    return entity;
+}
+
+static double time_ours(int bodies, int height, bool can_sleep, int statics) {
+    NcWorld *world = nc_world_create(NULL);
+    add_box(world, (NcVec3){0, -0.5f, 0}, (NcVec3){1000, 1, 1000}, NC_ENTITY_STATIC);
+    for (int i = 0; i < statics; i++)
+        add_box(world, nc_vec3_add(place_of(i, 1), (NcVec3){-100, 0, 0}), (NcVec3){1, 1, 1}, NC_ENTITY_STATIC);
+    for (int i = 0; i < bodies; i++) {
+        NcEntity entity = add_box(world, place_of(i, height), (NcVec3){1, 1, 1}, 0);
+        NC_ASSERT(nc_component_add(world, entity, NC_COMPONENT_RIGID_BODY, NULL) == NC_OK);
+        ((NcRigidBody *)nc_component_edit(world, entity, NC_COMPONENT_RIGID_BODY))->can_sleep = can_sleep;
+    }
+    nc_world_merge(world);
+    NcPhysics *physics = nc_physics_create(world, NULL);
+    double start = 0;
+    for (int step = 0; step < SETTLING_STEPS + TIMED_STEPS; step++) {
+        start = step == SETTLING_STEPS ? cpu_seconds() : start;
+        nc_physics_step(physics, STEP);
+        nc_world_merge(world);
+    }
+    double seconds = (cpu_seconds() - start) / TIMED_STEPS;
+    nc_physics_destroy(physics);
+    nc_world_destroy(world);
+    return seconds;
+}
+
+int main(void) {
+    printf("{\"flat\": %g, ", time_ours(AWAKE, 1, false, 0));
+    printf("\"flat_bare\": %g, ", time_bare(1));
+    printf("\"piled\": %g, ", time_ours(AWAKE, 4, false, 0));
+    printf("\"piled_bare\": %g, ", time_bare(4));
+    printf("\"idle\": %g}\n", time_ours(IDLE, 1, true, IDLE));
+    return EXIT_SUCCESS;
+}
