@@ -60,12 +60,12 @@ static bool is_removed(NcPlace place) {
     return false;
 }
 
-bool nc_place_find(NcDraft *draft, NcStr id, NcPlace *place) {
+bool nc_place_find_entity(NcDraft *draft, NcStr id, NcPlace *place) {
     return nc_place_find_any(draft, id, place) && !is_removed(*place);
 }
 
 bool nc_place_require(NcDraft *draft, NcStr id, NcPlace *place) {
-    if (nc_place_find(draft, id, place))
+    if (nc_place_find_entity(draft, id, place))
         return true;
     NcEdit *edit = draft->edit;
     nc_edit_fail(edit, draft, NC_CODE_UNKNOWN_ENTITY, "there is no entity '%.*s'", NC_STR_ARG(id));

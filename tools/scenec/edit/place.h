@@ -16,7 +16,7 @@ typedef struct {
 
 /* The first finds entities that an override removes too. The last adds a message. */
 bool nc_place_find_any(NcDraft *draft, NcStr id, NcPlace *place);
-bool nc_place_find(NcDraft *draft, NcStr id, NcPlace *place);
+bool nc_place_find_entity(NcDraft *draft, NcStr id, NcPlace *place);
 NC_MUST_USE bool nc_place_require(NcDraft *draft, NcStr id, NcPlace *place);
 
 /* The entity of a command's FILE and ID, which are its first two arguments. */

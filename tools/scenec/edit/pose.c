@@ -204,7 +204,7 @@ static void write_parent(const NcPlace *place, NcStr parent) {
 bool nc_pose_set_parent(const NcPlace *place, NcStr parent, bool keep_world) {
     NcDraft *draft = place->draft;
     NcPlace found;
-    if (parent.size && !nc_place_find(draft, parent, &found))
+    if (parent.size && !nc_place_find_entity(draft, parent, &found))
         return nc_edit_fail(draft->edit, draft, NC_CODE_UNKNOWN_PARENT, "there is no entity '%.*s' to be the parent",
                             NC_STR_ARG(parent));
     if (!parent.size && !nc_place_require_own(place, "made a root"))

@@ -226,7 +226,7 @@ static bool follow_node(NcEdit *edit, NcStr path, NcRenaming renaming, size_t *r
 
 static bool rename_entity(NcDraft *draft, NcRenaming renaming, size_t *rewritten) {
     NcPlace old_place, new_place;
-    bool has_old = nc_place_find(draft, renaming.from, &old_place),
+    bool has_old = nc_place_find_entity(draft, renaming.from, &old_place),
          has_new = nc_place_find_any(draft, renaming.to, &new_place);
     if (!has_old && !has_new)
         return nc_place_require(draft, renaming.from, &old_place);

@@ -156,7 +156,7 @@ static bool add_part(const NcPlace *place, NcStr text) {
 static bool add_entity(NcDraft *draft, NcStr id, const NcCli *line) {
     NcEdit *edit = draft->edit;
     NcPlace place;
-    if (nc_place_find(draft, id, &place))
+    if (nc_place_find_entity(draft, id, &place))
         return nc_edit_fail(edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already", NC_STR_ARG(id));
     if (!nc_draft_add_member(draft, id, NULL) || !nc_place_require(draft, id, &place))
         return false;
@@ -176,7 +176,7 @@ static bool apply_add(NcEdit *edit, const NcCli *line) {
         return false;
     NcPlace place;
     bool only_parts = line->arguments.count > 2 && !nc_cli_has(line, "parent") && !nc_cli_has(line, "prefab");
-    if (!(only_parts && nc_place_find(draft, id, &place)) && !add_entity(draft, id, line))
+    if (!(only_parts && nc_place_find_entity(draft, id, &place)) && !add_entity(draft, id, line))
         return false;
     for (size_t i = 2; i < line->arguments.count; i++) {
         if (!nc_place_require(draft, id, &place) || !add_part(&place, nc_edit_argument(line, i)))
