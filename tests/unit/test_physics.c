@@ -7,7 +7,6 @@
 #include "stage.h"
 
 #include <float.h>
-#include <stdio.h>
 
 #define STEP (1.0 / 60)
 
@@ -259,8 +258,7 @@ LAB_TEST(a_box_slides_over_seams_as_far_as_friction_allows) {
                   "'RigidBody': {'velocity': [7, 0, 0], 'angular_damping': 0}}}", floors[i]);
         for (int step = 0; step < 100; step++) {
             run(lab, 1);
-            assert_near(place(lab, "a").y, 0.5, 0.01);
-if (step%10==0) printf("%zu %g %g %g\n", i, body(lab, "a")->velocity.x, body(lab, "a")->velocity.y, place(lab, "a").y);
+            assert_near(place(lab, "a").y, 0.5, 0.002);
         }
         assert_near(body(lab, "a")->velocity.x, 5, 0.1); /* five sevenths, once it rolls */
     }

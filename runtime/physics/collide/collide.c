@@ -43,15 +43,17 @@ typedef struct {
     bool arrives;
 } Approach;
 
-/* What slides from one floor tile to the next meets the side of that tile, by the hair's breadth that it has sunk. A
-   little further on it is plain that the way out is up. */
+/* What slides or rolls from one floor tile to the next meets that tile's edge, by the hair's breadth that it has sunk.
+   Further on it is plain that the way out is up: a graze is judged at the end of the travel, and a blow just past where
+   it lands. Either stands only if the overlap there is slight. */
 static void look_past_seam(const NcConvex *a, NcV3 travel, const NcConvex *b, Approach *approach) {
     double overshoot = fmin(0.01, (a->thickness + b->thickness) / 8);
-    NcV3 heading = nc_v3_unit(travel), shift = nc_v3_step(approach->shift, heading, overshoot + ARRIVED);
+    NcV3 heading = nc_v3_unit(travel), normal = approach->closest.normal;
+    bool is_graze = nc_v3_dot(heading, normal) > -0.5;
+    NcV3 shift = is_graze ? travel : nc_v3_step(approach->shift, heading, overshoot + ARRIVED);
     NcClosest beyond;
-    if (approach->closest.separation > -overshoot / 2 && nc_v3_dot(heading, approach->closest.normal) < -0.5 &&
-        nc_closest_find(a, shift, b, NC_CONTACT_MARGIN, &beyond) && beyond.separation > -overshoot / 2 &&
-        nc_v3_dot(beyond.normal, approach->closest.normal) > -0.1)
+    if (approach->closest.separation > -overshoot / 2 && nc_closest_find(a, shift, b, NC_CONTACT_MARGIN, &beyond) &&
+        beyond.separation > -overshoot / 2 && nc_v3_dot(beyond.normal, normal) > (is_graze ? 0.9 : -0.1))
         *approach = (Approach){shift, beyond, true};
 }
 
