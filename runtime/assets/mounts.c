@@ -11,9 +11,14 @@ static bool open_pack(NcMount *mount, bool read, NcDiag *diag) {
 static bool check_base(const NcMounts *mounts, const NcMount *mount, NcDiag *diag) {
     if (!mount->pack.info.is_patch)
         return true;
-    for (size_t i = 0; i < mounts->count; i++)
-        if (nc_hash128_equal(mounts->items[i].pack.info.hash, mount->pack.info.base_hash))
+    for (size_t i = mounts->count; i-- > 0;) {
+        const NcPackInfo *below = &mounts->items[i].pack.info;
+        if (nc_hash128_equal(below->hash, mount->pack.info.base_hash))
             return true;
+        if (below->is_patch && nc_hash128_equal(below->base_hash, mount->pack.info.base_hash))
+            return NC_FAIL(diag, NC_CODE_BAD_PACK, mount->path,
+                           "this is a patch for a pack that '%s' has already changed", mounts->items[i].path.data);
+    }
     nc_diag_error(diag, NC_CODE_BAD_PACK, nc_location_file(mount->path),
                   "this is a patch, and the pack that it was made from is not mounted");
     nc_diag_hint(diag, "name that very pack before the patch");

@@ -43,7 +43,9 @@ static MemberArray gather_members(const NcWorld *world, const NcEntity *entities
             NC_ARRAY_PUSH(&members, (Member){nc_identity_id(world, index), index, parent, false});
             index = parent;
         }
-        members.items[nc_int_map_get(&seen, entities[i].index)].wanted = true;
+        size_t own = nc_int_map_get(&seen, entities[i].index);
+        NC_ASSERT(own < members.count);
+        members.items[own].wanted = true;
     }
     nc_int_map_free(&seen);
     return members;

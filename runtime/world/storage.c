@@ -75,7 +75,7 @@ void nc_storage_release(const NcType *type, void *data) {
 
 static uint8_t *open_gap(NcStorageArray *array, size_t stride, size_t index, size_t count) {
     size_t total = array->count + count;
-    if (total > array->capacity) {
+    if (!array->items || total > array->capacity) {
         array->capacity = (uint32_t)NC_MAX(total, (size_t)array->capacity + array->capacity / 2);
         array->items = nc_realloc(array->items, array->capacity, stride);
     }
@@ -100,6 +100,7 @@ void nc_storage_erase(const NcType *type, void *data, size_t index, size_t count
     if (count == 0)
         return;
     NcStorageArray *array = nc_storage_own(type, data);
+    NC_ASSERT(array->items && index + count <= array->count);
     size_t stride = nc_storage_stride(type);
     uint8_t *gap = array->items + index * stride;
     release_items(type, gap, count);

@@ -133,7 +133,7 @@ void *nc_view_edit(NcWorld *world, const NcView *view, size_t position) {
         return NULL;
     }
     const NcPool *pool = view->private_.pools[position];
-    if (pool == world->transforms || pool->watches.count)
+    if (pool == world->transforms || pool->watches.count || view->private_.seen_upheavals != world->upheavals)
         return nc_component_edit(world, view->entity, pool->id);
     return (void *)view->components[position];
 }

@@ -61,8 +61,13 @@ static double read_matrices(const NcWorld *world) {
 
 /* ---- The baseline: a plain scalar loop ---- */
 
-__attribute__((optimize("no-tree-vectorize"))) static void compose_plainly(const Plain *entities, NcMat4 *matrices,
-                                                                           size_t count) {
+#if defined(__clang__)
+#define SCALAR
+#else
+#define SCALAR __attribute__((optimize("no-tree-vectorize")))
+#endif
+
+SCALAR static void compose_plainly(const Plain *entities, NcMat4 *matrices, size_t count) {
     for (size_t i = 0; i < count; i++) {
         NcQuat q = entities[i].local.rotation;
         NcVec3 p = entities[i].local.position, s = entities[i].local.scale;

@@ -105,6 +105,6 @@ def test_a_save_of_version_1_still_opens(project):
     entities = game.dump(frames=2)
     assert {name: entity["parent"] for name, entity in entities.items()} == {
         "hero": None, "tank:1": "hero", "tank:1/gun": "tank:1"}
-    assert (entities["hero"]["name"], entities["hero"]["layer"], entities["hero"]["flags"]) == ("Ada", 3, ["persistent"])
+    assert [entities["hero"][key] for key in ("name", "layer", "flags")] == ["Ada", 3, ["persistent"]]
     assert entities["hero"]["components"]["Unit"] == SAVED_UNIT
     assert entities["tank:1"]["components"]["Transform"]["position"] == [4, 5, 6]

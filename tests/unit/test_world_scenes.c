@@ -269,6 +269,7 @@ STAGE_TEST(a_patch_is_mounted_over_its_base_alone) {
                   NC_ERROR_DAMAGED);
     assert_result(nc_assets_mount(stage->assets, stage_path(stage, "none.ncpak")), NC_ERROR_NOT_FOUND);
     assert_ok(nc_assets_mount(stage->assets, write_patch(stage, "patch.ncpak", base.info.hash)));
+    assert_result(nc_assets_mount(stage->assets, write_patch(stage, "rival.ncpak", base.info.hash)), NC_ERROR_DAMAGED);
     nc_pack_close(&base);
 
     stage_change(stage, "main.scene.json");
