@@ -2,6 +2,7 @@
 
 #include "base/os_process.h"
 #include "base/path.h"
+#include "cook/history.h"
 #include "cook/importers.h"
 #include "cook/link.h"
 #include "ncbuild/budgets.h"
@@ -243,7 +244,8 @@ static void run_graph(Builder *builder, const NcIncludedArray *included, NcStr s
     NcStepArray steps = nc_link_order(graph);
     if (!has_failed(builder) && !is_shard(builder))
         link_pack(builder, &steps, start);
-    nc_cache_share(&graph->cache, graph->steps.items, graph->steps.count);
+    const NcStepArray *own = is_shard(builder) ? &steps : &graph->steps;
+    nc_cache_share(&graph->cache, own->items, own->count);
     if (!nc_os_interrupted()) {
         tally(builder, &steps);
         if (!is_shard(builder))
@@ -326,7 +328,7 @@ static void build_project(Builder *builder) {
 void nc_build(const NcBuildOptions *options, NcBuildResult *result, NcDiag *diag) {
     *result = (NcBuildResult){0};
     Builder builder = {.options = options, .result = result, .arena = &result->arena, .lock.descriptor = -1};
-    if (open_state_folder(&builder)) {
+    if (nc_history_recover(options->root, &builder.diag) && open_state_folder(&builder)) {
         nc_stamps_open(&result->stamps, options->root, file_system_time(&builder));
         nc_state_read(&builder.past, &result->stamps, builder.state_path, builder.arena);
         /* Until a new pack is written, the old one is as it was. */
