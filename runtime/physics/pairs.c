@@ -139,7 +139,7 @@ static int collide(NcPhysics *physics, NcPair *pair, NcManifold *manifold) {
     if (b->kind == NC_PROXY_CONCAVE)
         nc_collide_mesh(convex_of(physics, a), travel, passed, &b->shape, manifold);
     else
-        nc_collide_convex(convex_of(physics, a), travel, convex_of(physics, b), manifold);
+        nc_collide_convex(convex_of(physics, a), travel, convex_of(physics, b), pair->normal, manifold);
     return side;
 }
 
@@ -174,6 +174,7 @@ static void update_pair(NcPhysics *physics, NcPair *pair) {
     if ((is_disturbed && (pair->is_near || manifold.count)) || deepest.separation < -WAKING_DEPTH)
         wake_both(physics, pair, !is_disturbed);
     pair->is_near = manifold.count > 0;
+    pair->normal = responds && fabs(deepest.separation) < NC_PHYSICS_TOUCH ? normal : nc_v3_all(0);
     for (int held = 0; held < 2 && responds && pair->is_near; held++) {
         if (pair->proxies[held]->body)
             pair->proxies[held]->body->is_held = true;

@@ -104,7 +104,7 @@ typedef struct {
 static double parting_speed(const NcPhysics *physics, const Surfaces *surfaces, NcContact *contact, NcPatchPoint point) {
     NcV3 normal = contact->patch.normal;
     /* What a Transform pushed in since the last step is undone by matching its speed, so is no overlap to recover. */
-    double dragged = nc_v3_dot(nc_proxy_drag_at(surfaces->b, point.position), normal) * physics->seconds;
+    double dragged = !surfaces->b->disturbs ? 0 : nc_v3_dot(nc_proxy_drag_at(surfaces->b, point.position), normal) * physics->seconds;
     double gap = point.separation + dragged;
     double speed = gap > 0 ? -gap / physics->seconds
                            : at_most((-gap - RESTING_DEPTH) * RECOVERY / physics->seconds, MOST_RECOVERY_SPEED);
@@ -122,7 +122,8 @@ static double parting_speed(const NcPhysics *physics, const Surfaces *surfaces, 
 static dJointID add_point(const NcPhysics *physics, const Surfaces *surfaces, NcContact *contact, NcPatchPoint point) {
     NcV3 normal = contact->patch.normal, tangent = nc_v3_perpendicular(normal), at = point.position;
     /* What ODE does not solve stands still for it, under a surface that moves. */
-    NcV3 surface = surfaces->other ? nc_v3_all(0) : nc_v3_limit(nc_proxy_velocity_at(surfaces->b, at), NC_PHYSICS_MAX_SPEED);
+    bool is_still = surfaces->other || (!surfaces->b->body && !surfaces->b->disturbs);
+    NcV3 surface = is_still ? nc_v3_all(0) : nc_v3_limit(nc_proxy_velocity_at(surfaces->b, at), NC_PHYSICS_MAX_SPEED);
     double parting = parting_speed(physics, surfaces, contact, point);
     dContact joint = {
         .surface = {.mode = dContactApprox1_1 | dContactApprox1_2 | dContactFDir1 | dContactMotionN | dContactMotion1 |

@@ -79,6 +79,7 @@ struct NcPair {
     NcProxy *proxies[2];
     NcPair *next[2], *previous[2];
     uint64_t step;
+    NcV3 normal; /* along which they rested in the last step, or zero */
     double impact; /* the speed at which they met, where that was within the last step */
     bool is_trigger;
     bool is_near; /* it has contacts */

@@ -1,4 +1,4 @@
-/* The time of a step, through nckit's world and on bare ODE. Prints one line of JSON, in seconds of CPU. */
+/* The time of a step, through nckit's world and on bare ODE. Prints a case's name and the two, in seconds of CPU. */
 #include "base/math.h"
 #include "physics/physics.h"
 
@@ -24,6 +24,7 @@ static NcVec3 place_of(int index, int height) {
 typedef struct {
     dWorldID world;
     dJointGroupID contacts;
+    dSpaceID space;
 } Bare;
 
 static void collide_bare(void *context, dGeomID a, dGeomID b) {
@@ -36,13 +37,11 @@ static void collide_bare(void *context, dGeomID a, dGeomID b) {
     }
 }
 
-static double time_bare(int height) {
-    dInitODE();
-    Bare bare = {dWorldCreate(), dJointGroupCreate(0)};
+static Bare create_bare(int height) {
+    Bare bare = {dWorldCreate(), dJointGroupCreate(0), dSweepAndPruneSpaceCreate(NULL, dSAP_AXES_XZY)};
     dWorldSetGravity(bare.world, 0, -9.81, 0);
     dWorldSetContactSurfaceLayer(bare.world, 0.001);
-    dSpaceID space = dSweepAndPruneSpaceCreate(NULL, dSAP_AXES_XZY);
-    dGeomSetPosition(dCreateBox(space, 1000, 1, 1000), 0, -0.5, 0);
+    dGeomSetPosition(dCreateBox(bare.space, 1000, 1, 1000), 0, -0.5, 0);
     dMass mass;
     dMassSetBoxTotal(&mass, 1, 1, 1, 1);
     for (int i = 0; i < AWAKE; i++) {
@@ -50,21 +49,17 @@ static double time_bare(int height) {
         dBodyID body = dBodyCreate(bare.world);
         dBodySetMass(body, &mass);
         dBodySetPosition(body, place.x, place.y, place.z);
-        dGeomSetBody(dCreateBox(space, 1, 1, 1), body);
+        dGeomSetBody(dCreateBox(bare.space, 1, 1, 1), body);
     }
-    double start = 0;
-    for (int step = 0; step < SETTLING_STEPS + TIMED_STEPS; step++) {
-        start = step == SETTLING_STEPS ? cpu_seconds() : start;
-        dSpaceCollide(space, &bare, collide_bare);
-        dWorldQuickStep(bare.world, STEP);
-        dJointGroupEmpty(bare.contacts);
-    }
-    double seconds = (cpu_seconds() - start) / TIMED_STEPS;
-    dSpaceDestroy(space);
-    dJointGroupDestroy(bare.contacts);
-    dWorldDestroy(bare.world);
-    dCloseODE();
-    return seconds;
+    return bare;
+}
+
+static double step_bare(Bare *bare) {
+    double start = cpu_seconds();
+    dSpaceCollide(bare->space, bare, collide_bare);
+    dWorldQuickStep(bare->world, STEP);
+    dJointGroupEmpty(bare->contacts);
+    return cpu_seconds() - start;
 }
 
 static NcEntity add_box(NcWorld *world, NcVec3 position, NcVec3 size, uint32_t flags) {
@@ -75,7 +70,7 @@ static NcEntity add_box(NcWorld *world, NcVec3 position, NcVec3 size, uint32_t f
     return entity;
 }
 
-static double time_ours(int bodies, int height, bool can_sleep, int statics) {
+static NcWorld *create_world(int bodies, int height, bool can_sleep, int statics) {
     NcWorld *world = nc_world_create(NULL);
     add_box(world, (NcVec3){0, -0.5f, 0}, (NcVec3){1000, 1, 1000}, NC_ENTITY_STATIC);
     for (int i = 0; i < statics; i++)
@@ -86,24 +81,40 @@ static double time_ours(int bodies, int height, bool can_sleep, int statics) {
         ((NcRigidBody *)nc_component_edit(world, entity, NC_COMPONENT_RIGID_BODY))->can_sleep = can_sleep;
     }
     nc_world_merge(world);
+    return world;
+}
+
+/* Steps the two in turn, so that both meet the same machine. Frees the world; `bare` may be NULL. */
+static void compare(const char *name, NcWorld *world, Bare *bare) {
     NcPhysics *physics = nc_physics_create(world, NULL);
-    double start = 0;
+    double ours = 0, theirs = 0;
     for (int step = 0; step < SETTLING_STEPS + TIMED_STEPS; step++) {
-        start = step == SETTLING_STEPS ? cpu_seconds() : start;
+        if (step == SETTLING_STEPS)
+            ours = theirs = 0;
+        double start = cpu_seconds();
         nc_physics_step(physics, STEP);
         nc_world_merge(world);
+        ours += cpu_seconds() - start;
+        theirs += bare ? step_bare(bare) : 0;
     }
-    double seconds = (cpu_seconds() - start) / TIMED_STEPS;
+    printf("%s %g %g\n", name, ours / TIMED_STEPS, theirs / TIMED_STEPS);
     nc_physics_destroy(physics);
     nc_world_destroy(world);
-    return seconds;
+}
+
+static void compare_awake(const char *name, int height) {
+    Bare bare = create_bare(height);
+    compare(name, create_world(AWAKE, height, false, 0), &bare);
+    dSpaceDestroy(bare.space);
+    dJointGroupDestroy(bare.contacts);
+    dWorldDestroy(bare.world);
 }
 
 int main(void) {
-    printf("{\"flat\": %g, ", time_ours(AWAKE, 1, false, 0));
-    printf("\"flat_bare\": %g, ", time_bare(1));
-    printf("\"piled\": %g, ", time_ours(AWAKE, 4, false, 0));
-    printf("\"piled_bare\": %g, ", time_bare(4));
-    printf("\"idle\": %g}\n", time_ours(IDLE, 1, true, IDLE));
+    dInitODE();
+    compare_awake("flat", 1);
+    compare_awake("piled", 4);
+    compare("idle", create_world(IDLE, 1, true, IDLE), NULL);
+    dCloseODE();
     return EXIT_SUCCESS;
 }

@@ -65,7 +65,7 @@ TEST(the_closest_points_agree_with_the_separating_axes) {
         assert_true(closest.separation + a->radius > 0 || closest.separation < widest + 1e-5);
 
         NcManifold manifold;
-        nc_collide_convex(a, nc_v3_all(0), b, &manifold);
+        nc_collide_convex(a, nc_v3_all(0), b, round % 4 ? shape_b.axes.y : nc_v3_all(0), &manifold);
         assert_int_equal(manifold.count, closest.separation <= NC_CONTACT_MARGIN);
         assert_true(!manifold.count || fabs(nc_patch_deepest(manifold.patches)->separation - closest.separation) < 0.1);
     }

@@ -256,3 +256,8 @@ bool nc_closest_find(const NcConvex *a, NcV3 shift, const NcConvex *b, double li
     closest->on_b = nc_v3_step(closest->on_b, closest->normal, b->radius);
     return closest->separation <= limit && nc_v3_dot(closest->normal, closest->normal) > 0.5;
 }
+
+double nc_closest_gap(const NcConvex *a, const NcConvex *b, NcV3 direction) {
+    NcV3 nearest = support(&(Difference){a, b, nc_v3_all(0)}, nc_v3_scale(direction, -1)).point;
+    return nc_v3_dot(nearest, direction) - a->radius - b->radius;
+}

@@ -27,3 +27,6 @@ typedef struct {
 
 /* For `a` moved by `shift`. False, as soon as that is known, where they are more than `limit` apart. */
 bool nc_closest_find(const NcConvex *a, NcV3 shift, const NcConvex *b, double limit, NcClosest *closest);
+
+/* How far all of `a` lies beyond all of `b` along a unit direction. Their separation is never less. */
+double nc_closest_gap(const NcConvex *a, const NcConvex *b, NcV3 direction);

@@ -81,10 +81,10 @@ static bool follow(const NcConvex *a, NcV3 travel, const NcConvex *b, Approach *
     return true;
 }
 
-void nc_collide_convex(const NcConvex *a, NcV3 travel, const NcConvex *b, NcManifold *manifold) {
+void nc_collide_convex(const NcConvex *a, NcV3 travel, const NcConvex *b, NcV3 last_normal, NcManifold *manifold) {
     Approach approach;
-    manifold->count = 0;
-    if (!follow(a, travel, b, &approach))
+    manifold->count = !nc_v3_equal(last_normal, nc_v3_all(0)) && nc_patch_resume(a, b, last_normal, manifold->patches);
+    if (manifold->count || !follow(a, travel, b, &approach))
         return;
     if (approach.arrives)
         look_past_seam(a, travel, b, &approach);

@@ -17,6 +17,7 @@ typedef struct {
 /* The world's view of a round shape or a hull, in `arena`. */
 const NcConvex *nc_collide_prepare(NcArena *arena, const NcShape *shape);
 
-/* `travel` is how far `a` is about to move, as `b` sees it. The second form also takes the box that it will pass. */
-void nc_collide_convex(const NcConvex *a, NcV3 travel, const NcConvex *b, NcManifold *manifold);
+/* `travel` is how far `a` is about to move, as `b` sees it. The first form also takes the normal of their last
+   contact, or zero; the second, the box that `a` will pass. */
+void nc_collide_convex(const NcConvex *a, NcV3 travel, const NcConvex *b, NcV3 last_normal, NcManifold *manifold);
 void nc_collide_mesh(const NcConvex *a, NcV3 travel, NcAabb passed, const NcShape *b, NcManifold *manifold);

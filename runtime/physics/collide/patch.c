@@ -46,7 +46,7 @@ static void get_outline(Placed placed, uint32_t face, Polygon *polygon) {
     }
 }
 
-/* Keeps what lies at most `slack` beyond a plane, as Sutherland and Hodgman do. */
+/* Keeps what lies at most `slack` beyond a plane, in units of `outward`, as Sutherland and Hodgman do. */
 static void cut(Polygon *polygon, NcV3 on_plane, NcV3 outward, double slack) {
     double heights[MAX_CORNERS];
     bool any_beyond = false;
@@ -135,8 +135,8 @@ static size_t clip_to_face(Placed reference, uint32_t face, Placed incident, NcP
     double radius = incident.shape->radius, slack = 1e-5 + 2e-4 * radius;
     for (size_t i = 0; i < border.count; i++) {
         NcV3 edge = nc_v3_sub(border.corners[i + 1 < border.count ? i + 1 : 0], border.corners[i]);
-        NcV3 outward = nc_v3_unit(reference.shape->mirrored ? nc_v3_cross(normal, edge) : nc_v3_cross(edge, normal));
-        cut(&polygon, border.corners[i], outward, slack);
+        NcV3 outward = reference.shape->mirrored ? nc_v3_cross(normal, edge) : nc_v3_cross(edge, normal);
+        cut(&polygon, border.corners[i], outward, slack * nc_v3_length(edge));
     }
     for (size_t i = 0; i < polygon.count; i++) {
         NcV3 position = nc_v3_step(polygon.corners[i], normal, -radius);
@@ -175,26 +175,44 @@ static NcPatch finish(NcV3 normal, NcPatchPoint *points, size_t count, NcV3 shif
     return patch;
 }
 
+/* The points of what lies flat against `normal`, which becomes that of the face; none where nothing does. */
+static size_t clip_flat(Placed a, const NcConvex *b, NcV3 *normal, NcPatchPoint *points) {
+    if (a.shape->vertex_count == 1 || b->vertex_count == 1)
+        return 0;
+    Placed placed_b = {b, nc_v3_all(0)};
+    uint32_t face_a, face_b;
+    double cosine_a = find_face(a.shape, nc_v3_scale(*normal, -1), &face_a), cosine_b = find_face(b, *normal, &face_b);
+    size_t count = 0;
+    if (cosine_b >= ALIGNED && cosine_b >= cosine_a - 1e-9) {
+        count = clip_to_face(placed_b, face_b, a, points);
+        *normal = count ? b->normals[face_b] : *normal;
+    } else if (cosine_a >= ALIGNED) {
+        count = clip_to_face(a, face_a, placed_b, points);
+        *normal = count ? nc_v3_scale(a.shape->normals[face_a], -1) : *normal;
+        for (size_t i = 0; i < count; i++)
+            points[i].position = nc_v3_step(points[i].position, *normal, points[i].separation);
+    } else if (a.shape->vertex_count == 2 && b->vertex_count == 2) {
+        count = clip_capsules(a, b, *normal, points);
+    }
+    return count;
+}
+
+bool nc_patch_resume(const NcConvex *a, const NcConvex *b, NcV3 normal, NcPatch *patch) {
+    NcPatchPoint points[MAX_CORNERS];
+    size_t count = a->face_count || b->face_count ? clip_flat((Placed){a, nc_v3_all(0)}, b, &normal, points) : 0;
+    if (count == 0)
+        return false;
+    double gap = nc_closest_gap(a, b, normal), nearest = points[find_deepest(points, count)].separation;
+    if (fabs(gap) > NC_CONTACT_MARGIN / 4 || nearest > gap + SAME_LENGTH)
+        return false;
+    *patch = finish(normal, points, count, nc_v3_all(0));
+    return true;
+}
+
 NcPatch nc_patch_build(const NcConvex *a, NcV3 shift, const NcConvex *b, const NcClosest *closest) {
-    Placed placed_a = {a, shift}, placed_b = {b, nc_v3_all(0)};
     NcPatchPoint points[MAX_CORNERS + 1];
     NcV3 normal = closest->normal;
-    size_t count = 0;
-    if (a->vertex_count > 1 && b->vertex_count > 1) {
-        uint32_t face_a, face_b;
-        double cosine_a = find_face(a, nc_v3_scale(normal, -1), &face_a), cosine_b = find_face(b, normal, &face_b);
-        if (cosine_b >= ALIGNED && cosine_b >= cosine_a - 1e-9) {
-            count = clip_to_face(placed_b, face_b, placed_a, points);
-            normal = count ? b->normals[face_b] : normal;
-        } else if (cosine_a >= ALIGNED) {
-            count = clip_to_face(placed_a, face_a, placed_b, points);
-            normal = count ? nc_v3_scale(a->normals[face_a], -1) : normal;
-            for (size_t i = 0; i < count; i++)
-                points[i].position = nc_v3_step(points[i].position, normal, points[i].separation);
-        } else if (a->vertex_count == 2 && b->vertex_count == 2) {
-            count = clip_capsules(placed_a, b, normal, points);
-        }
-    }
+    size_t count = clip_flat((Placed){a, shift}, b, &normal, points);
     /* An edge or a corner meets at the closest point alone; and the face that was clipped may not hold it. */
     if (count == 0 || points[find_deepest(points, count)].separation > closest->separation + SAME_LENGTH)
         points[count++] = (NcPatchPoint){nc_v3_step(closest->on_b, closest->normal, closest->separation), closest->separation};

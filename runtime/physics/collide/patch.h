@@ -25,6 +25,10 @@ NcPatch nc_patch_build(const NcConvex *a, NcV3 shift, const NcConvex *b, const N
 /* The same, of only what lies over one face of `b`, and along its normal. It may have no points. */
 NcPatch nc_patch_build_on_face(const NcConvex *a, NcV3 shift, const NcConvex *b, uint32_t face);
 
+/* The patch of shapes that still rest face to face along about the same `normal`, which needs no search. False where
+   they do not. */
+bool nc_patch_resume(const NcConvex *a, const NcConvex *b, NcV3 normal, NcPatch *patch);
+
 /* Takes in the points of a patch with nearly the same normal, and keeps those that matter. */
 void nc_patch_merge(NcPatch *patch, const NcPatch *other);
 
