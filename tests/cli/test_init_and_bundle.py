@@ -54,3 +54,9 @@ def test_a_bundle_needs_a_sound_project_and_a_folder_of_its_own(project):
     project.write("models/tree.obj", "")
     project.run("ncbuild", "bundle", "-o", "dist", status=1)
     assert not (project.root / "dist").exists()
+
+
+def test_the_first_example_of_the_manual_runs(project):
+    commands = (ROOT / "docs/building.md").read_text().split("```sh\n")[1].split("```")[0]
+    assert "is needed by" in project.run("sh", "-ec", commands).stdout
+    assert (project.root / "my-game/dist/my-game").exists()

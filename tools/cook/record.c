@@ -84,6 +84,14 @@ static void parse_observations(NcRecord *record, NcWireReader *reader, NcArena *
     record->observations = observations;
 }
 
+/* Further entries are in order and named after the first, so that no two records can give a pack the same entry. */
+static bool follows(const NcRecord *record, size_t index) {
+    NcStr own = record->entries[0].name.name;
+    NcAssetName name = record->entries[index].name;
+    return nc_str_starts_with(name.name, own) && nc_str_starts_with(nc_str_from(name.name, own.size), NC_STR("#")) &&
+           nc_asset_name_compare(record->entries[index - 1].name, name) < 0;
+}
+
 static void parse_entries(NcRecord *record, NcWireReader *reader, NcArena *arena) {
     record->entry_count = get_count(reader);
     record->entries = NC_NEW_ARRAY(arena, NcRecordEntry, record->entry_count);
@@ -96,6 +104,7 @@ static void parse_entries(NcRecord *record, NcWireReader *reader, NcArena *arena
         reader->failed |= codec != NC_CODEC_ZSTD && (codec != NC_CODEC_RAW || blob->size != blob->stored.size);
         blob->codec = (NcCodec)codec;
         nc_wire_get(reader, &blob->hash, sizeof blob->hash);
+        reader->failed |= i > 0 && !follows(record, i);
     }
 }
 
