@@ -147,6 +147,13 @@ def test_damaged_entries_are_cooked_and_mended(project, cache):
     assert built(fresh(project), "--cache", cache) == []
 
 
+def test_a_folder_that_was_emptied_is_filled_again(project):
+    for _ in range(2):
+        assert build(project, "--cache", "../cache")["stored"] == len(GAME_STEPS)
+        assert build(project, "--cache", "../cache")["stored"] == 0
+        shutil.rmtree(project.root.parent / "cache")
+
+
 def test_a_folder_that_cannot_be_written_costs_a_warning(project):
     found, = project.diagnostics("ncbuild", "build", "--cache", "project.json/cache", status=0)
     assert (found["severity"], found["code"]) == ("warning", "cache")

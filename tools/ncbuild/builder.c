@@ -77,9 +77,6 @@ static void describe_conditions(Builder *builder) {
     NcBuffer text = {0};
     nc_wire_put_str(&text, nc_os_working_folder(builder->arena));
     nc_wire_put_str(&text, options->shared.location);
-    /* A folder that was emptied or made anew must be filled again. A server cannot be asked so cheaply. */
-    if (options->shared.location.size && !nc_cache_is_url(options->shared.location))
-        nc_stamps_put_info(&text, nc_os_file_info(options->shared.location));
     builder->state.shared = nc_hash128(text.data, text.size);
     nc_wire_put_u32(&text, options->shared.read_only);
     nc_wire_put_str(&text, options->root);
@@ -87,6 +84,16 @@ static void describe_conditions(Builder *builder) {
     nc_wire_put_u64(&text, options->cache_limit);
     builder->state.conditions = nc_hash128(text.data, text.size);
     nc_buffer_free(&text);
+}
+
+/* A folder that was emptied must be filled again, and one entry's absence tells. A server cannot be asked so cheaply. */
+static void check_shared_folder(Builder *builder) {
+    NcSharedCacheOptions shared = builder->options->shared;
+    if (shared.location.size && !shared.read_only && !nc_cache_is_url(shared.location) &&
+        nc_os_file_info(nc_store_path(builder->arena, shared.location, builder->past.witness)).type == NC_FILE_MISSING) {
+        builder->past.complete = false;
+        builder->past.shared = (NcHash128){0};
+    }
 }
 
 static bool pack_is_as_left(const NcBuildState *past, NcStr path) {
@@ -192,12 +199,13 @@ static void remember(Builder *builder, size_t wanted_count) {
         state->complete &= !step->unsteady && !step->needs_sharing;
         builder->result->stamps.unsteady |= step->unsteady;
         slots[i] = step->slot;
+        if (is_shared && step->shared_slot.low)
+            state->witness = step->shared_slot;
     }
     NcBuffer messages = {0};
     nc_diag_encode(&builder->diag, &messages);
     state->steps = nc_buffer_bytes(&encoded);
     state->messages = nc_buffer_bytes(&messages);
-    describe_conditions(builder);
     nc_state_write(state, &builder->result->stamps, builder->state_path);
     nc_buffer_free(&messages);
     nc_buffer_free(&encoded);
@@ -335,6 +343,7 @@ void nc_build(const NcBuildOptions *options, NcBuildResult *result, NcDiag *diag
         builder.state = builder.past;
         builder.state.tools = nc_graph_tools_hash();
         describe_conditions(&builder);
+        check_shared_folder(&builder);
         if (reuse_last_build(&builder))
             result->ok = !has_failed(&builder);
         else

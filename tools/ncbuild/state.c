@@ -3,7 +3,7 @@
 #include "cook/store.h"
 
 /* Seeds the checksum, so that a file of another version is simply not read. */
-enum { STATE_VERSION = 1 };
+enum { STATE_VERSION = 2 };
 
 enum { STEP_FAILED = 1, STEP_SHARED = 2 };
 
@@ -28,6 +28,7 @@ void nc_state_read(NcBuildState *state, NcStamps *stamps, NcStr path, NcArena *a
     state->tools = get_hash(&reader);
     state->conditions = get_hash(&reader);
     state->shared = get_hash(&reader);
+    state->witness = get_hash(&reader);
     state->complete = nc_wire_get_u32(&reader);
     state->messages = nc_str_bytes(nc_wire_get_str(&reader));
     state->wanted_count = nc_wire_get_u64(&reader);
@@ -45,6 +46,7 @@ void nc_state_write(const NcBuildState *state, const NcStamps *stamps, NcStr pat
     put_hash(&out, state->tools);
     put_hash(&out, state->conditions);
     put_hash(&out, state->shared);
+    put_hash(&out, state->witness);
     nc_wire_put_u32(&out, state->complete);
     nc_wire_put_str(&out, nc_str_from_bytes(state->messages));
     nc_wire_put_u64(&out, state->wanted_count);

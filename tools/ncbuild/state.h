@@ -9,6 +9,7 @@ typedef struct {
     NcHash128 tools;
     NcHash128 conditions; /* of the options and the working folder */
     NcHash128 shared;     /* of the shared cache's location */
+    NcHash128 witness;    /* a slot that was seen filled there */
     bool complete;        /* while the stamps and the pack hold, there is nothing to do */
     NcBytes messages;     /* of a complete build: its warnings, encoded */
     uint64_t wanted_count;
