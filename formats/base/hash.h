@@ -13,7 +13,8 @@ uint64_t nc_hash64(const void *data, size_t size);
 uint64_t nc_hash64_seeded(const void *data, size_t size, uint64_t seed);
 NcHash128 nc_hash128(const void *data, size_t size);
 
-/* The same of bytes that come in pieces. `next` fills `into` and returns how much it gave: less than `size` is the end. */
+/* The same of bytes that come in pieces. `next` fills `into` and returns how much it gave: less than `size` is the end.
+ */
 NcHash128 nc_hash128_stream(size_t (*next)(void *context, void *into, size_t size), void *context);
 
 static inline bool nc_hash128_equal(NcHash128 a, NcHash128 b) {

@@ -14,7 +14,8 @@ NcLibrary *nc_os_library_load(const char *name);
 /* NULL where the library has no such function. */
 NcLibraryFunction nc_os_library_function(NcLibrary *library, const char *name);
 
-/* A hash of the build ids of the loaded libraries whose file names start with one of `prefixes`, which ends with NULL. */
+/* A hash of the build ids of the loaded libraries whose file names start with one of `prefixes`, which ends with NULL.
+ */
 uint64_t nc_os_library_identity(const char *const *prefixes);
 
 /* The same for the library that loading `name` would give, without the cost of loading it. 0 where there is none. */

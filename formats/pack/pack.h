@@ -78,7 +78,8 @@ typedef struct {
     NcCodec codec;
 } NcStoredBlob;
 
-/* Borrowed from its pack. The blob has not been checked. A kind from a later version may be past NC_ASSET_KIND_COUNT. */
+/* Borrowed from its pack. The blob has not been checked. A kind from a later version may be past NC_ASSET_KIND_COUNT.
+ */
 typedef struct {
     NcStr name;
     NcAssetKind kind;
@@ -125,7 +126,8 @@ NC_MUST_USE bool nc_pack_check_padding(const NcPack *pack, NcDiag *diag);
 
 /* ---- Blobs ---- */
 
-/* Borrows `blob` as it is where `zstd_level` is 0 or compressing gains too little; otherwise compresses into `arena`. */
+/* Borrows `blob` as it is where `zstd_level` is 0 or compressing gains too little; otherwise compresses into `arena`.
+ */
 NcStoredBlob nc_pack_encode(NcArena *arena, NcBytes blob, int zstd_level);
 
 /* The inverse, safe on damaged bytes. It does not check the hash. */

@@ -36,7 +36,8 @@ static bool check_header(const NcPack *pack, NcDiag *diag) {
     if (header->version != NC_PACK_VERSION || (header->required_features & ~(uint32_t)KNOWN_FEATURES))
         return NC_FAIL(diag, NC_CODE_VERSION, pack->path, "the pack needs a later version of nckit than " NC_VERSION);
     if (header->file_size != pack->file.size)
-        return damaged(pack, diag, header->file_size > pack->file.size ? "it is cut short" : "it has bytes past its end");
+        return damaged(pack, diag,
+                       header->file_size > pack->file.size ? "it is cut short" : "it has bytes past its end");
     return true;
 }
 

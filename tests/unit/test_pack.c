@@ -39,7 +39,8 @@ static bool is_wholly_sound(NcBytes file, NcCode *code) {
     /* A copy of the exact size lets a sanitizer see a read past the end. */
     uint8_t *copy = nc_alloc(file.size, 1);
     nc_copy(copy, file.data, file.size);
-    bool sound = nc_pack_open_bytes(&pack, NC_STR("t"), (NcBytes){copy, file.size}, &diag) && nc_pack_check_padding(&pack, &diag);
+    bool sound = nc_pack_open_bytes(&pack, NC_STR("t"), (NcBytes){copy, file.size}, &diag) &&
+                 nc_pack_check_padding(&pack, &diag);
     for (size_t i = 0; sound && i < pack.entry_count; i++)
         sound = nc_pack_load(&pack, i, &arena, &(NcBytes){0}, &diag);
     assert_int_equal(diag.error_count, !sound);
@@ -116,8 +117,12 @@ TEST(a_later_version_or_an_unknown_feature_is_named_as_such) {
 
 TEST(a_name_splits_only_after_its_extension) {
     static const char *const cases[][3] = {
-        {"a.glb#node", "a.glb", "node"},   {"a.glb#Mesh#1.001", "a.glb", "Mesh#1.001"}, {"C#/a.obj", "C#/a.obj", ""},
-        {"v1.2#x/a.obj", "v1.2#x/a.obj", ""}, {"rock#1.obj#top", "rock#1.obj", "top"},     {"builtin:cube", "builtin:cube", ""},
+        {"a.glb#node", "a.glb", "node"},
+        {"a.glb#Mesh#1.001", "a.glb", "Mesh#1.001"},
+        {"C#/a.obj", "C#/a.obj", ""},
+        {"v1.2#x/a.obj", "v1.2#x/a.obj", ""},
+        {"rock#1.obj#top", "rock#1.obj", "top"},
+        {"builtin:cube", "builtin:cube", ""},
     };
     for (size_t i = 0; i < NC_COUNT_OF(cases); i++) {
         NcStr part;
@@ -142,7 +147,8 @@ TEST(hashing_in_pieces_agrees_with_hashing_whole) {
         data[i] = (uint8_t)nc_random_next(&random);
     static const size_t sizes[] = {0, 1, PIECE - 1, PIECE, PIECE + 1, LARGEST};
     for (size_t i = 0; i < NC_COUNT_OF(sizes); i++)
-        assert_true(nc_hash128_equal(nc_hash128(data, sizes[i]), nc_hash128_stream(next_piece, &(NcBytes){data, sizes[i]})));
+        assert_true(
+            nc_hash128_equal(nc_hash128(data, sizes[i]), nc_hash128_stream(next_piece, &(NcBytes){data, sizes[i]})));
     free(data);
 }
 

@@ -283,8 +283,8 @@ void nc_cache_share(NcCache *cache, NcStep *const *steps, size_t step_count) {
         if (step->state != NC_STEP_DONE || !step->needs_sharing || step->whole.size || step->unsteady)
             continue;
         sent[count] = step;
-        transfers[count++] = (NcTransfer){step->shared_slot, nc_store_path(&scratch, cache->folder, step->slot),
-                                          NC_TRANSFER_FAILED};
+        transfers[count++] =
+            (NcTransfer){step->shared_slot, nc_store_path(&scratch, cache->folder, step->slot), NC_TRANSFER_FAILED};
     }
     if (count > 0 && server(cache))
         nc_http_put(cache->http, transfers, count);

@@ -20,8 +20,8 @@ static NcHash128 hash_and_free(NcBuffer *buffer) {
 }
 
 NcHash128 nc_graph_tools_hash(void) {
-    static const char *const libraries[] = {"libmeshoptimizer", "libqhull", "libstb", "libzstd",
-                                            "liblua",    "libm.so",  "libutf8proc",      "libcjson", NULL};
+    static const char *const libraries[] = {"libmeshoptimizer", "libqhull",    "libstb",   "libzstd", "liblua",
+                                            "libm.so",          "libutf8proc", "libcjson", NULL};
     NcBuffer text = {0};
     nc_wire_put_str(&text, NC_STR(NC_VERSION));
     nc_wire_put_u32(&text, NC_SCENE_VERSION);
@@ -312,7 +312,8 @@ static void report_step(const NcGraph *graph, const NcStep *step, const NcIntMap
         for (size_t i = 0; i < stored.messages.count; i++) {
             NcMessage *message = &stored.messages.items[i];
             message->where.file = show(graph, &stored.arena, message->where.file);
-            if (message->severity != NC_SEVERITY_ERROR || nc_int_map_get(taken_places, place_of(message)) == NC_NOT_FOUND)
+            if (message->severity != NC_SEVERITY_ERROR ||
+                nc_int_map_get(taken_places, place_of(message)) == NC_NOT_FOUND)
                 nc_diag_add(diag, message);
         }
     }

@@ -23,7 +23,8 @@ typedef struct {
     int64_t timeout_ns;    /* see NcPoolOptions */
     uint64_t memory_limit; /* 0 for most of the machine's */
 
-    /* Each may be NULL. What is not accepted is never wanted, and a question about such a model costs only its outline. */
+    /* Each may be NULL. What is not accepted is never wanted, and a question about such a model costs only its outline.
+     */
     bool (*accepts)(void *context, NcAssetName name);
     void (*on_progress)(void *context, const NcGraph *graph, const NcStep *latest);
     void *context;

@@ -258,7 +258,7 @@ static const char *describe_failure(NcHttp *http, const Lane *lane, CURLcode cod
         return "the server sent something that is no cache entry";
     if (status < 300)
         return code ? http->curl.easy_strerror(code) : "the download cannot be saved";
-    const char *advice = status < 400                    ? "; redirects are not followed"
+    const char *advice = status < 400                     ? "; redirects are not followed"
                          : status == 401 || status == 403 ? "; is " NC_HTTP_TOKEN_VARIABLE " right?"
                          : status == 413 || status == 507 ? "; it has no room for the entry"
                                                           : "";

@@ -11,7 +11,8 @@ static bool consult(NcGraph *graph, NcAssetName name, NcStoreView *view, NcBytes
     nc_graph_wait_for(graph, step);
     if (step->state == NC_STEP_RUNNING)
         return NC_FAIL(diag, NC_CODE_IO, name.name, "interrupted");
-    return nc_diag_decode(diag, nc_step_messages(step)) && step->state == NC_STEP_DONE && nc_graph_load(graph, step, 0, view, blob, diag);
+    return nc_diag_decode(diag, nc_step_messages(step)) && step->state == NC_STEP_DONE &&
+           nc_graph_load(graph, step, 0, view, blob, diag);
 }
 
 /* The graph works out the same settings from the same project. */
@@ -41,7 +42,8 @@ static bool script_properties(void *graph, NcStr path, NcArena *arena, const NcT
               nc_script_open(&script, arena, blob, path, diag);
     nc_store_close_view(&view);
     if (ok && !script.properties) {
-        nc_diag_error(diag, NC_CODE_SCRIPT, nc_location_file(path), "the script returns no table, so no entity can run it");
+        nc_diag_error(diag, NC_CODE_SCRIPT, nc_location_file(path),
+                      "the script returns no table, so no entity can run it");
         nc_diag_hint(diag, "end it with: return { update = function(self, dt) end }");
         return false;
     }
@@ -116,7 +118,8 @@ static NcGraph *lazy_graph(NcCookImporters *importers) {
     if (!importers->graph) {
         NcProject *project = importers->project;
         NcGraphOptions options = {.project = project, .accepts = accepts_nothing};
-        if (!project->has_file || !nc_cook_make_cache_folder(&importers->arena, project->root, &options.cache_folder, NULL))
+        if (!project->has_file ||
+            !nc_cook_make_cache_folder(&importers->arena, project->root, &options.cache_folder, NULL))
             options.cache_folder = NC_STR("");
         importers->graph = NC_NEW(&importers->arena, NcGraph);
         nc_graph_open(importers->graph, options);

@@ -58,8 +58,8 @@ static bool list_unconfined(void *context, NcStr path, NcArena *arena, NcSourceL
         if (entry.type == NC_FILE_LINK)
             entry.type = nc_os_file_info(nc_path_join(arena, folder, entry.name)).type;
         if (entry.type == NC_FILE_FOLDER || entry.type == NC_FILE_REGULAR)
-            list->items[list->count++] =
-                (NcSourceEntry){.name = entry.name, .kind = entry.type == NC_FILE_FOLDER ? NC_SOURCE_FOLDER : NC_SOURCE_FILE};
+            list->items[list->count++] = (NcSourceEntry){
+                .name = entry.name, .kind = entry.type == NC_FILE_FOLDER ? NC_SOURCE_FOLDER : NC_SOURCE_FILE};
     }
     return true;
 }

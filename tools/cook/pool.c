@@ -194,7 +194,8 @@ static bool any_worker_runs(const NcPool *pool) {
 /* Where the system refuses another process, those that exist do its share. */
 static bool ensure_worker(NcPool *pool, size_t worker, NcStepArray *finished) {
     NcDiag diag = {0};
-    if (pool->children[worker].process || nc_os_child_start(&pool->children[worker], nc_worker_main, &pool->options, &diag))
+    if (pool->children[worker].process ||
+        nc_os_child_start(&pool->children[worker], nc_worker_main, &pool->options, &diag))
         return true;
     if (any_worker_runs(pool))
         nc_diag_free(&diag);
@@ -220,7 +221,8 @@ static void start_waiting_steps(NcPool *pool, NcStepArray *finished) {
 void nc_pool_poll(NcPool *pool, int timeout_ms, NcStepArray *finished) {
     size_t before = finished->count;
     start_waiting_steps(pool, finished);
-    nc_os_children_wait(pool->children, pool->options.worker_count, finished->count > before ? 0 : timeout_ms, pool->ready);
+    nc_os_children_wait(pool->children, pool->options.worker_count, finished->count > before ? 0 : timeout_ms,
+                        pool->ready);
     int64_t now_ns = nc_os_clock_ns();
     for (size_t worker = 0; worker < pool->options.worker_count; worker++) {
         if (pool->ready[worker]) {

@@ -126,7 +126,8 @@ bool nc_record_parse(NcRecord *record, NcBytes head, NcArena *arena) {
         needs[i] = get_name(&reader);
     record->needs = needs;
     parse_entries(record, &reader, arena);
-    return !reader.failed && record->entry_count > 0 && lay_out(record, sizeof header + description.size) == header.size;
+    return !reader.failed && record->entry_count > 0 &&
+           lay_out(record, sizeof header + description.size) == header.size;
 }
 
 bool nc_record_blob(const NcRecord *record, size_t entry, NcBytes whole, NcStoredBlob *blob) {

@@ -153,7 +153,8 @@ static void compile(NcGraph *graph, NcStep *step, const NcResolved *scene, const
         observe(graph, layers, &asked);
         encode_warnings(&graph->scene_diag, layers, &warnings);
         int level = step->request.profile == NC_PROFILE_RELEASE ? SCENE_ZSTD_LEVEL : 0;
-        NcRecordEntry entry = {.name = nc_step_name(step), .blob = nc_pack_encode(&scratch, nc_buffer_bytes(&blob), level)};
+        NcRecordEntry entry = {.name = nc_step_name(step),
+                               .blob = nc_pack_encode(&scratch, nc_buffer_bytes(&blob), level)};
         NcRecord record = {
             .key = step->key,
             .observations = asked.items,

@@ -50,8 +50,8 @@ void nc_budgets_check_pack(const NcGraph *graph, const NcStepArray *steps, uint6
         for (size_t j = 0; j < record->entry_count; j++)
             NC_ARRAY_PUSH(&offenders, (Offender){record->entries[j].name.name, record->entries[j].blob.stored.size, 1});
     }
-    nc_diag_error(diag, NC_CODE_BUDGET, budget.where, "the pack takes %" PRIu64 " bytes, and pack_bytes allows %" PRIu64,
-                  pack_size, budget.limit);
+    nc_diag_error(diag, NC_CODE_BUDGET, budget.where,
+                  "the pack takes %" PRIu64 " bytes, and pack_bytes allows %" PRIu64, pack_size, budget.limit);
     hint_offenders(&offenders, NULL, diag);
     NC_ARRAY_FREE(&offenders);
 }
@@ -78,7 +78,8 @@ static void check_textures(const NcGraph *graph, const NcStepArray *steps, NcBud
     }
     if (offenders.count) {
         NC_ARRAY_SORT(&offenders, compare_largest_first);
-        nc_diag_error(diag, NC_CODE_BUDGET, budget.where, "'%.*s' is %" PRIu64 " pixels across, and texture_size allows %" PRIu64,
+        nc_diag_error(diag, NC_CODE_BUDGET, budget.where,
+                      "'%.*s' is %" PRIu64 " pixels across, and texture_size allows %" PRIu64,
                       NC_STR_ARG(offenders.items[0].name), offenders.items[0].amount, budget.limit);
         if (offenders.count > 1) {
             nc_diag_hint(diag, "%zu textures are over the budget; the largest are:", offenders.count);
@@ -103,9 +104,11 @@ static void measure_model(MeshSizes *sizes, NcStr path, NcDiag *diag) {
     NcStoreView view = {0};
     NcBytes blob;
     NcModelView model = {0};
-    if (step && nc_graph_load(sizes->graph, step, 0, &view, &blob, diag) && nc_model_open_outline(&model, blob, path, diag)) {
+    if (step && nc_graph_load(sizes->graph, step, 0, &view, &blob, diag) &&
+        nc_model_open_outline(&model, blob, path, diag)) {
         for (uint32_t i = 0; i < model.node_count; i++) {
-            NcStr name = nc_str_format(&sizes->arena, "%.*s#%.*s", NC_STR_ARG(path), NC_STR_ARG(nc_model_node_id(&model, i)));
+            NcStr name =
+                nc_str_format(&sizes->arena, "%.*s#%.*s", NC_STR_ARG(path), NC_STR_ARG(nc_model_node_id(&model, i)));
             uint32_t mesh = model.nodes[i].mesh;
             nc_map_put(&sizes->triangles, name, mesh == NC_MODEL_NONE ? 0 : model.meshes[mesh].triangle_count);
         }
@@ -151,14 +154,16 @@ static void check_triangles(MeshSizes *sizes, NcStr name, const NcSceneView *sce
         }
     }
     if (total > budget.limit) {
-        nc_diag_error(diag, NC_CODE_BUDGET, budget.where, "'%.*s' has %" PRIu64 " triangles, and scene_triangles allows %" PRIu64,
-                      NC_STR_ARG(name), total, budget.limit);
+        nc_diag_error(diag, NC_CODE_BUDGET, budget.where,
+                      "'%.*s' has %" PRIu64 " triangles, and scene_triangles allows %" PRIu64, NC_STR_ARG(name), total,
+                      budget.limit);
         hint_offenders(&offenders, "triangles", diag);
     }
     NC_ARRAY_FREE(&offenders);
 }
 
-/* Rows are in depth-first order, so a subtree is a run of them. One root says nothing, so then its children are named. */
+/* Rows are in depth-first order, so a subtree is a run of them. One root says nothing, so then its children are named.
+ */
 static void report_entities(NcStr name, const NcSceneView *scene, NcBudget budget, NcDiag *diag) {
     OffenderArray offenders = {0};
     uint32_t top = scene->root_count == 1 ? 1 : 0;
@@ -167,8 +172,9 @@ static void report_entities(NcStr name, const NcSceneView *scene, NcBudget budge
             NC_ARRAY_PUSH(&offenders, (Offender){nc_scene_row_id(scene, row), 0, 1});
         NC_ARRAY_LAST(&offenders).amount++;
     }
-    nc_diag_error(diag, NC_CODE_BUDGET, budget.where, "'%.*s' has %" PRIu32 " entities, and scene_entities allows %" PRIu64,
-                  NC_STR_ARG(name), scene->entity_count, budget.limit);
+    nc_diag_error(diag, NC_CODE_BUDGET, budget.where,
+                  "'%.*s' has %" PRIu32 " entities, and scene_entities allows %" PRIu64, NC_STR_ARG(name),
+                  scene->entity_count, budget.limit);
     size_t kept = 0;
     for (size_t i = 0; i < offenders.count; i++) {
         if (offenders.items[i].amount > 1)

@@ -15,10 +15,12 @@ static bool read_shared_cache(NcCli *cli, NcSharedCacheOptions *shared) {
     int64_t seconds = USUAL_CACHE_TIMEOUT;
     if (!nc_cli_int(cli, "cache-timeout", 1, LONGEST_CACHE_TIMEOUT, &seconds))
         return false;
-    *shared = (NcSharedCacheOptions){nc_str(nc_cli_value(cli, "cache")), nc_cli_has(cli, "cache-read-only"), seconds * 1000};
+    *shared =
+        (NcSharedCacheOptions){nc_str(nc_cli_value(cli, "cache")), nc_cli_has(cli, "cache-read-only"), seconds * 1000};
     size_t scheme = nc_str_find(shared->location, NC_STR("://"));
     if (scheme != NC_NOT_FOUND && !nc_cache_is_url(shared->location))
-        nc_cli_usage_error(cli, "--cache takes a folder or an http or https URL, not %.*s://", (int)scheme, shared->location.data);
+        nc_cli_usage_error(cli, "--cache takes a folder or an http or https URL, not %.*s://", (int)scheme,
+                           shared->location.data);
     else if (!nc_cli_has(cli, "cache") && (shared->read_only || nc_cli_has(cli, "cache-timeout")))
         nc_cli_usage_error(cli, "--cache-read-only and --cache-timeout need --cache");
     else
@@ -27,7 +29,8 @@ static bool read_shared_cache(NcCli *cli, NcSharedCacheOptions *shared) {
 }
 
 bool nc_build_read_options(NcCli *cli, NcBuildOptions *options) {
-    *options = (NcBuildOptions){.cache_limit = USUAL_CACHE_LIMIT, .strict = cli->strict, .explain = nc_cli_has(cli, "explain")};
+    *options = (NcBuildOptions){
+        .cache_limit = USUAL_CACHE_LIMIT, .strict = cli->strict, .explain = nc_cli_has(cli, "explain")};
     if (!nc_command_read_workers(cli, &options->limits) || !read_shared_cache(cli, &options->shared) ||
         !nc_command_read_size(cli, "cache-limit", &options->cache_limit))
         return false;
@@ -46,7 +49,8 @@ static bool read_shard(NcCli *cli, NcBuildOptions *options) {
     int64_t index = 0;
     int64_t count = 0;
     if (!nc_number_parse_int(total, 1, MOST_SHARDS, &count) || !nc_number_parse_int(own, 0, count - 1, &index))
-        nc_cli_usage_error(cli, "--shard takes K/N, with K from 0 to N-1 and N at most %d, not '%s'", MOST_SHARDS, given);
+        nc_cli_usage_error(cli, "--shard takes K/N, with K from 0 to N-1 and N at most %d, not '%s'", MOST_SHARDS,
+                           given);
     else if (!options->shared.location.size || options->shared.read_only)
         nc_cli_usage_error(cli, "--shard needs a --cache that it can write to");
     else if (options->output.size)
@@ -101,7 +105,8 @@ static void print_reasons(NcBuffer *out, const NcBuildResult *result) {
     }
 }
 
-static void print_summary(NcBuffer *out, const NcBuildOptions *options, const NcBuildResult *result, int64_t elapsed_ns) {
+static void print_summary(NcBuffer *out, const NcBuildOptions *options, const NcBuildResult *result,
+                          int64_t elapsed_ns) {
     if (!result->ok) {
         nc_buffer_put_text(out, "The build failed");
     } else if (options->shard.count) {
@@ -119,7 +124,8 @@ static void print_summary(NcBuffer *out, const NcBuildOptions *options, const Nc
     if (failed)
         nc_buffer_format(out, ", %zu failed", failed);
     if (options->shared.location.size)
-        nc_buffer_format(out, " (%zu from the shared cache, %zu added to it)", result->fetched_count, result->stored_count);
+        nc_buffer_format(out, " (%zu from the shared cache, %zu added to it)", result->fetched_count,
+                         result->stored_count);
     nc_buffer_format(out, ", in %.2f s\n", (double)elapsed_ns / 1e9);
 }
 
@@ -162,8 +168,9 @@ const NcCommand nc_build_command = {
     .arguments = "[DIR]",
     .max_arguments = 1,
     .summary = "Build a project into one pack",
-    .details = "Starts from what project.json includes, and cooks all that is referenced. Only what changed is cooked "
-               "again, and the same sources always give the same bytes. A build that fails leaves the old pack as it was.",
+    .details =
+        "Starts from what project.json includes, and cooks all that is referenced. Only what changed is cooked "
+        "again, and the same sources always give the same bytes. A build that fails leaves the old pack as it was.",
     .example = "ncbuild build\nncbuild build my-game --profile release -o game.ncpak\n"
                "ncbuild build --cache /mnt/team/cache --shard 3/8",
     .options =

@@ -46,7 +46,8 @@ static bool claim_folder(Builder *builder, NcStr root, NcDiag *diag) {
     NcStr folder = nc_path_folder(builder->cache_folder);
     NcStr name = builder->options->profile == NC_PROFILE_RELEASE ? NC_STR("release.state") : NC_STR("dev.state");
     builder->state_path = nc_path_join(builder->arena, folder, name);
-    return is_shard(builder) || nc_os_lock(&builder->lock, nc_path_join(builder->arena, folder, NC_STR("build.lock")), diag);
+    return is_shard(builder) ||
+           nc_os_lock(&builder->lock, nc_path_join(builder->arena, folder, NC_STR("build.lock")), diag);
 }
 
 static bool open_state_folder(Builder *builder) {
@@ -86,11 +87,13 @@ static void describe_conditions(Builder *builder) {
     nc_buffer_free(&text);
 }
 
-/* A folder that was emptied must be filled again, and one entry's absence tells. A server cannot be asked so cheaply. */
+/* A folder that was emptied must be filled again, and one entry's absence tells. A server cannot be asked so cheaply.
+ */
 static void check_shared_folder(Builder *builder) {
     NcSharedCacheOptions shared = builder->options->shared;
     if (shared.location.size && !shared.read_only && !nc_cache_is_url(shared.location) &&
-        nc_os_file_info(nc_store_path(builder->arena, shared.location, builder->past.witness)).type == NC_FILE_MISSING) {
+        nc_os_file_info(nc_store_path(builder->arena, shared.location, builder->past.witness)).type ==
+            NC_FILE_MISSING) {
         builder->past.complete = false;
         builder->past.shared = (NcHash128){0};
     }
@@ -135,7 +138,8 @@ static bool write_pack(Builder *builder, const NcStepArray *steps, const NcPackI
 static NcStr pack_path(Builder *builder) {
     if (builder->options->output.size)
         return builder->options->output;
-    NcStr name = nc_str_format(builder->arena, NC_PROJECT_OUTPUT_FOLDER "/%.*s.ncpak", NC_STR_ARG(builder->project.name));
+    NcStr name =
+        nc_str_format(builder->arena, NC_PROJECT_OUTPUT_FOLDER "/%.*s.ncpak", NC_STR_ARG(builder->project.name));
     return nc_project_show(&builder->project, builder->arena, name);
 }
 
@@ -169,11 +173,13 @@ static void tally(Builder *builder, const NcStepArray *steps) {
         if (steps->items[i]->ran)
             NC_ARRAY_PUSH(&ran, steps->items[i]);
     }
-    const NcStr *reasons = builder->options->explain ? nc_explain(&builder->graph, &ran, &builder->past, builder->arena) : NULL;
+    const NcStr *reasons =
+        builder->options->explain ? nc_explain(&builder->graph, &ran, &builder->past, builder->arena) : NULL;
     for (size_t i = 0; i < ran.count; i++) {
         const NcImportRequest *request = &ran.items[i]->request;
         NcStr name = nc_str_copy(builder->arena, request->kind == NC_ASSET_TEXTURE ? request->path : request->name);
-        NC_ARRAY_PUSH(&result->built, (NcBuiltStep){{name, request->kind}, reasons ? reasons[i] : NC_STR(""),
+        NC_ARRAY_PUSH(&result->built, (NcBuiltStep){{name, request->kind},
+                                                    reasons ? reasons[i] : NC_STR(""),
                                                     ran.items[i]->state == NC_STEP_FAILED});
     }
     result->cached_count = steps->count - ran.count;
@@ -222,7 +228,8 @@ static bool accepts(void *context, NcAssetName name) {
 }
 
 static void on_progress(void *context, const NcGraph *graph, const NcStep *latest) {
-    nc_progress_update(&((Builder *)context)->progress, graph->finished_count, graph->steps.count, latest->request.name);
+    nc_progress_update(&((Builder *)context)->progress, graph->finished_count, graph->steps.count,
+                       latest->request.name);
 }
 
 static NcIntMap find_already_shared(const Builder *builder) {
@@ -315,7 +322,8 @@ static void build_project(Builder *builder) {
     NcProject *project = &builder->project;
     NcIncludedArray included = {0};
     NcStr start = {0};
-    bool opened = nc_project_open(project, builder->options->root, nc_stamps_source(&builder->result->stamps), &builder->diag);
+    bool opened =
+        nc_project_open(project, builder->options->root, nc_stamps_source(&builder->result->stamps), &builder->diag);
     if (opened || (project->json && project->schema_ok)) {
         bool sound = nc_project_included(project, &included, &builder->diag);
         sound = nc_project_start(project, &included, &start, &builder->diag) && sound;

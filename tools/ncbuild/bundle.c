@@ -73,7 +73,8 @@ static void copy_settings(NcBuffer *out, NcStr text) {
         NcStr content = nc_str_trim(line);
         bool is_heading = nc_str_starts_with(content, NC_STR("["));
         if (is_heading)
-            in_packs = nc_str_equal_folded(nc_str_trim(nc_str_slice(content, 1, nc_str_find_char(content, ']'))), NC_STR("packs"));
+            in_packs = nc_str_equal_folded(nc_str_trim(nc_str_slice(content, 1, nc_str_find_char(content, ']'))),
+                                           NC_STR("packs"));
         if (!in_packs) {
             nc_buffer_put_str(out, line);
             nc_buffer_put(out, '\n');
@@ -84,7 +85,8 @@ static void copy_settings(NcBuffer *out, NcStr text) {
 static bool write_settings(const Bundle *bundle) {
     NcStr source = nc_path_join(bundle->arena, bundle->root, NC_STR(SETTINGS_NAME));
     NcBytes own = {0};
-    if (nc_os_file_info(source).type != NC_FILE_MISSING && !nc_os_read_file(bundle->arena, source, LARGEST_TEXT, &own, bundle->diag))
+    if (nc_os_file_info(source).type != NC_FILE_MISSING &&
+        !nc_os_read_file(bundle->arena, source, LARGEST_TEXT, &own, bundle->diag))
         return false;
     NcBuffer text = {0};
     copy_settings(&text, nc_text_decode(bundle->arena, own, NULL));
@@ -119,7 +121,8 @@ static bool copy_package_licence(const Bundle *bundle, const char *package, cons
     NcStr source = nc_str_format(bundle->arena, "/usr/share/doc/%s/copyright", package);
     NcBytes text;
     if (nc_os_read_file(bundle->arena, source, LARGEST_TEXT, &text, NULL))
-        return put_file(bundle, licence_name(bundle, nc_str(name)), text) && copy_common_licences(bundle, nc_str_from_bytes(text));
+        return put_file(bundle, licence_name(bundle, nc_str(name)), text) &&
+               copy_common_licences(bundle, nc_str_from_bytes(text));
     nc_diag_warning(bundle->diag, NC_CODE_MISSING_FILE, nc_location_file(source),
                     "the licence of %s is not installed: add it to the bundle before you ship", name);
     return true;
@@ -141,7 +144,8 @@ static bool find_library(NcStr listing, const char *prefix, NcStr *name, NcStr *
 
 static bool copy_parts(const Bundle *bundle) {
     NcRunResult ldd;
-    if (!nc_os_run(bundle->arena, (NcRun){.arguments = (const char *const[]){"ldd", bundle->player.data, NULL}}, &ldd, bundle->diag))
+    if (!nc_os_run(bundle->arena, (NcRun){.arguments = (const char *const[]){"ldd", bundle->player.data, NULL}}, &ldd,
+                   bundle->diag))
         return false;
     bool ok = put_file(bundle, licence_name(bundle, NC_STR("nckit")), (NcBytes){own_licence, sizeof own_licence}) &&
               put_file(bundle, licence_name(bundle, NC_STR("cglm")), (NcBytes){cglm_licence, sizeof cglm_licence});
@@ -184,7 +188,8 @@ static bool copy_game_licences(const Bundle *bundle, NcStr folder, bool is_root)
 
 static NcStr program_name(const Bundle *bundle, NcStr pack_path) {
     NcPack pack;
-    NcStr name = nc_pack_open(&pack, pack_path, bundle->diag) ? nc_str_copy(bundle->arena, pack.info.project) : NC_STR("");
+    NcStr name =
+        nc_pack_open(&pack, pack_path, bundle->diag) ? nc_str_copy(bundle->arena, pack.info.project) : NC_STR("");
     nc_pack_close(&pack);
     static const char *const taken[] = {"", PACK_NAME, SETTINGS_NAME, LICENCE_FOLDER, LIBRARY_FOLDER};
     for (size_t i = 0; i < NC_COUNT_OF(taken); i++) {
@@ -228,7 +233,8 @@ static int run_bundle(NcCli *cli) {
     NcBuildOptions options;
     if (!nc_build_read_options(cli, &options))
         return NC_EXIT_TROUBLE;
-    Bundle bundle = {&cli->arena, &cli->diag, options.root, nc_str(nc_cli_value(cli, "output")), nc_str(nc_cli_value(cli, "player"))};
+    Bundle bundle = {&cli->arena, &cli->diag, options.root, nc_str(nc_cli_value(cli, "output")),
+                     nc_str(nc_cli_value(cli, "player"))};
     if (!bundle.player.size)
         bundle.player = nc_path_join(&cli->arena, nc_path_folder(nc_os_program_path(&cli->arena)), NC_STR("ncplay"));
     else if (!nc_path_is_absolute(bundle.player))
@@ -251,8 +257,9 @@ const NcCommand nc_bundle_command = {
     .arguments = "[DIR]",
     .max_arguments = 1,
     .summary = "Make the folder that a team ships",
-    .details = "It holds the player, named after the project, with its libraries; a release pack; the project's config.ini; "
-               "and the licences. The player starts with no arguments, from any working folder.",
+    .details =
+        "It holds the player, named after the project, with its libraries; a release pack; the project's config.ini; "
+        "and the licences. The player starts with no arguments, from any working folder.",
     .example = "ncbuild bundle my-game -o dist && dist/my-game",
     .options =
         (const NcOption[]){

@@ -123,7 +123,8 @@ static int run_cook(NcCli *cli) {
     NcStr tidy = nc_path_clean(&cli->arena, path);
     if (nc_str_find(path, NC_STR("..")) != NC_NOT_FOUND || !tidy.size) {
         NcStr real = nc_os_real_path(&cli->arena, path);
-        if (!tidy.size || nc_str_is(nc_path_name(tidy), "..") || !nc_str_equal(real, nc_os_real_path(&cli->arena, tidy)))
+        if (!tidy.size || nc_str_is(nc_path_name(tidy), "..") ||
+            !nc_str_equal(real, nc_os_real_path(&cli->arena, tidy)))
             tidy = real;
     }
 
@@ -148,15 +149,20 @@ const NcCommand nc_cook_command = {
     .min_arguments = 1,
     .max_arguments = 1,
     .summary = "Cook one file, with no project, into a pack",
-    .details = "The entry is named by the file's base name, and its side files may lie outside its folder. A model or a "
-               "skybox gets a preview scene, so `ncplay PACK` shows it. A folder of six faces is a skybox.",
+    .details =
+        "The entry is named by the file's base name, and its side files may lie outside its folder. A model or a "
+        "skybox gets a preview scene, so `ncplay PACK` shows it. A folder of six faces is a skybox.",
     .example = "ncbuild cook truck.glb -o truck.ncpak && ncplay truck.ncpak\n"
                "ncbuild cook rock.obj --as hull --set scale=0.01 --set hull_vertices=32 -o rock.ncpak",
     .options =
         (const NcOption[]){
             {.name = "output", .letter = 'o', .value = "PACK", .help = "The pack to write", .required = true},
-            {.name = "as", .value = "KIND", .help = "model, hull, concave, skybox, texture, ... (default: by extension)"},
-            {.name = "set", .value = "KEY=VALUE", .help = "An import setting, as in project.json's rules; may be repeated"},
+            {.name = "as",
+             .value = "KIND",
+             .help = "model, hull, concave, skybox, texture, ... (default: by extension)"},
+            {.name = "set",
+             .value = "KEY=VALUE",
+             .help = "An import setting, as in project.json's rules; may be repeated"},
             NC_OPTION_PROFILE,
             NC_OPTIONS_WORKERS,
             {0},

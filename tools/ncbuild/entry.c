@@ -35,7 +35,8 @@ static size_t find_image(const NcPack *pack, NcStr image) {
 NcStr nc_entry_shown_name(const NcPack *pack, size_t index) {
     NcPackEntry entry = nc_pack_entry(pack, index);
     NcStr image;
-    bool has_use = entry.kind == NC_ASSET_TEXTURE && nc_asset_name_texture_use(entry.name, &image) != NC_TEXTURE_USE_COLOR;
+    bool has_use =
+        entry.kind == NC_ASSET_TEXTURE && nc_asset_name_texture_use(entry.name, &image) != NC_TEXTURE_USE_COLOR;
     bool is_free = has_use && nc_pack_find(pack, image, NC_ASSET_TEXTURE) == NC_NOT_FOUND;
     return is_free && find_image(pack, image) == index ? image : entry.name;
 }

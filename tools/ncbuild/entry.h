@@ -14,9 +14,11 @@ typedef NC_ARRAY(size_t) NcEntryIndexArray;
 
 /* Appends the entries that `name` stands for, of `kind` or with NC_ASSET_NONE of any; where there is none, fails with
    a hint. */
-NC_MUST_USE bool nc_entry_find(const NcPack *pack, NcStr name, NcAssetKind kind, NcEntryIndexArray *found, NcDiag *diag);
+NC_MUST_USE bool nc_entry_find(const NcPack *pack, NcStr name, NcAssetKind kind, NcEntryIndexArray *found,
+                               NcDiag *diag);
 
-/* Each checks the entry's hash first. The second writes the members of `info` into an open object. Any thread may call. */
+/* Each checks the entry's hash first. The second writes the members of `info` into an open object. Any thread may call.
+ */
 NC_MUST_USE bool nc_entry_verify(const NcPack *pack, size_t index, NcDiag *diag);
 NC_MUST_USE bool nc_entry_describe(const NcPack *pack, size_t index, NcJsonWriter *json, NcDiag *diag);
 

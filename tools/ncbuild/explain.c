@@ -43,7 +43,8 @@ static NcStr explain_step(NcGraph *graph, const NcStep *step, const NcPastStep *
     NcStr path = nc_store_path(arena, graph->cache.folder, past->slot);
     NcStoreView view;
     NcRecord record;
-    bool readable = nc_store_view(&view, path, nc_os_file_info(path).size) && nc_record_parse(&record, view.bytes, arena);
+    bool readable =
+        nc_store_view(&view, path, nc_os_file_info(path).size) && nc_record_parse(&record, view.bytes, arena);
     nc_store_close_view(&view);
     const NcObservation *change = NULL;
     if (readable && step->state == NC_STEP_DONE)

@@ -71,7 +71,8 @@ static bool extract(NcCli *cli, const NcPack *pack, size_t index, NcStr output) 
 static int run_extract(NcCli *cli) {
     NcAssetKind kind;
     NcPack pack;
-    if (!nc_command_read_kind(cli, "kind", &kind) || !nc_entry_open_pack(&pack, nc_str(cli->arguments.items[0]), &cli->diag))
+    if (!nc_command_read_kind(cli, "kind", &kind) ||
+        !nc_entry_open_pack(&pack, nc_str(cli->arguments.items[0]), &cli->diag))
         return NC_EXIT_INPUT;
     NcStr output = nc_str(nc_cli_value(cli, "output"));
     NcEntryIndexArray found = {0};
@@ -90,13 +91,18 @@ const NcCommand nc_extract_command = {
     .min_arguments = 2,
     .max_arguments = 2,
     .summary = "Write an entry out as an ordinary file",
-    .details = "Geometry becomes an .obj in world space, with UVs and normals; a texture a .png; a skybox a 6:1 .png or "
-               ".hdr. It shows what the game gets, after quantising and compression.",
+    .details =
+        "Geometry becomes an .obj in world space, with UVs and normals; a texture a .png; a skybox a 6:1 .png or "
+        ".hdr. It shows what the game gets, after quantising and compression.",
     .example = "ncbuild extract build/game.ncpak models/rock.glb --kind hull -o hull.obj",
     .options =
         (const NcOption[]){
             {.name = "kind", .value = "KIND", .help = "Which entry, where a file is there as several kinds"},
-            {.name = "output", .letter = 'o', .value = "FILE", .help = "The file to write; - is stdout", .required = true},
+            {.name = "output",
+             .letter = 'o',
+             .value = "FILE",
+             .help = "The file to write; - is stdout",
+             .required = true},
             {0},
         },
     .run = run_extract,

@@ -80,8 +80,9 @@ static int run_init(NcCli *cli) {
 
     /* This comes last, so that a run that is cut short can be repeated. */
     NcStr name = project_name(&cli->arena, folder);
-    NcStr json = nc_str_format(&cli->arena, "{\n  \"version\": 1,\n  \"name\": \"%s\",\n  \"start\": \"scenes/main.scene.json\"\n}\n",
-                               name.data);
+    NcStr json = nc_str_format(
+        &cli->arena, "{\n  \"version\": 1,\n  \"name\": \"%s\",\n  \"start\": \"scenes/main.scene.json\"\n}\n",
+        name.data);
     if (!nc_os_write_file(project_file, nc_str_bytes(json), &cli->diag))
         return NC_EXIT_TROUBLE;
 

@@ -69,7 +69,8 @@ static void list_text(NcCli *cli, const NcPack *pack) {
         NcStr name = nc_entry_shown_name(pack, i);
         NcStr summary = nc_entry_summary(pack, i, &scratch, &cli->diag);
         nc_buffer_format(&cli->out, "%-8s %10s  ", nc_asset_kind_name(entry.kind),
-                         entry.flags & NC_ENTRY_TOMBSTONE ? "removed" : nc_command_size(&scratch, entry.blob.stored.size));
+                         entry.flags & NC_ENTRY_TOMBSTONE ? "removed"
+                                                          : nc_command_size(&scratch, entry.blob.stored.size));
         nc_escape_terminal(&cli->out, name);
         if (summary.size) {
             nc_buffer_repeat(&cli->out, ' ', 2 + width - NC_MIN(width, nc_utf8_length(name)));
@@ -101,8 +102,9 @@ const NcCommand nc_list_command = {
     .min_arguments = 1,
     .max_arguments = 1,
     .summary = "List the entries of a pack",
-    .details = "An entry is named by its source path. One file may be there as several kinds. An image with several uses "
-               "has further entries, whose names end in #normal or #linear.",
+    .details =
+        "An entry is named by its source path. One file may be there as several kinds. An image with several uses "
+        "has further entries, whose names end in #normal or #linear.",
     .example = "ncbuild list build/game.ncpak\nncbuild list build/game.ncpak --json",
     .options = (const NcOption[]){NC_OPTION_JSON, {0}},
     .run = run_list,

@@ -2,8 +2,9 @@
 
 int main(int argc, char **argv) {
     static const NcCommand *const commands[] = {
-        &nc_init_command, &nc_build_command, &nc_watch_command, &nc_cook_command, &nc_list_command, &nc_extract_command,
-        &nc_verify_command, &nc_why_command, &nc_report_command, &nc_patch_command, &nc_bundle_command, NULL,
+        &nc_init_command,   &nc_build_command,   &nc_watch_command,  &nc_cook_command,
+        &nc_list_command,   &nc_extract_command, &nc_verify_command, &nc_why_command,
+        &nc_report_command, &nc_patch_command,   &nc_bundle_command, NULL,
     };
     static const NcProgram program = {
         .name = "ncbuild",

@@ -24,7 +24,8 @@ static bool copy_entry(const NcPack *pack, size_t index, NcPackWriter *writer, N
         needs[i] = nc_pack_need(pack, index, i);
     bool sound = nc_pack_load(pack, index, &scratch, &(NcBytes){0}, diag);
     if (sound)
-        nc_pack_writer_add(writer, &(NcPackItem){entry.name, entry.kind, entry.flags, entry.blob, needs, entry.need_count});
+        nc_pack_writer_add(writer,
+                           &(NcPackItem){entry.name, entry.kind, entry.flags, entry.blob, needs, entry.need_count});
     nc_entry_release(pack, index);
     nc_arena_free(&scratch);
     return sound;
@@ -44,7 +45,8 @@ static bool add_differences(const NcPack *old, const NcPack *later, NcPackWriter
     for (size_t i = 0; i < old->entry_count; i++) {
         NcPackEntry entry = nc_pack_entry(old, i);
         if (nc_pack_find(later, entry.name, entry.kind) == NC_NOT_FOUND) {
-            nc_pack_writer_add(writer, &(NcPackItem){.name = entry.name, .kind = entry.kind, .flags = NC_ENTRY_TOMBSTONE});
+            nc_pack_writer_add(writer,
+                               &(NcPackItem){.name = entry.name, .kind = entry.kind, .flags = NC_ENTRY_TOMBSTONE});
             tally->removed++;
         }
     }

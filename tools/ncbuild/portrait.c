@@ -71,7 +71,8 @@ static bool shade(const Paint *paint, const Corner corners[3], const float weigh
     *color = nc_vec3_mul(*color, paint->color);
     if (!paint->texels)
         return true;
-    const uint8_t *texel = paint->texels + 4 * ((size_t)wrap(uv.y, paint->height) * paint->width + wrap(uv.x, paint->width));
+    const uint8_t *texel =
+        paint->texels + 4 * ((size_t)wrap(uv.y, paint->height) * paint->width + wrap(uv.x, paint->width));
     NcVec3 linear = {nc_srgb_to_linear((float)texel[0] / 255), nc_srgb_to_linear((float)texel[1] / 255),
                      nc_srgb_to_linear((float)texel[2] / 255)};
     *color = nc_vec3_mul(*color, linear);
@@ -103,7 +104,8 @@ static void draw(Canvas *canvas, const Paint *paint, const Corner corners[3]) {
     for (uint32_t y = clamp_sample(canvas, low.y); y < clamp_sample(canvas, high.y + 1); y++) {
         for (uint32_t x = clamp_sample(canvas, low.x); x < clamp_sample(canvas, high.x + 1); x++) {
             NcVec2 at = {(float)x + 0.5f, (float)y + 0.5f};
-            float weights[3] = {edge(b, c, at.x, at.y) / area, edge(c, a, at.x, at.y) / area, edge(a, b, at.x, at.y) / area};
+            float weights[3] = {edge(b, c, at.x, at.y) / area, edge(c, a, at.x, at.y) / area,
+                                edge(a, b, at.x, at.y) / area};
             float depth = a.z * weights[0] + b.z * weights[1] + c.z * weights[2];
             size_t sample = (size_t)y * canvas->side + x;
             NcVec3 color;
@@ -127,7 +129,8 @@ static void write_canvas(NcBuffer *png, const Canvas *canvas, NcArena *arena) {
         NcVec3 sum = {0};
         unsigned covered = 0;
         for (size_t i = 0; i < (size_t)SAMPLES * SAMPLES; i++) {
-            size_t sample = (pixel / side * SAMPLES + i / SAMPLES) * canvas->side + pixel % side * SAMPLES + i % SAMPLES;
+            size_t sample =
+                (pixel / side * SAMPLES + i / SAMPLES) * canvas->side + pixel % side * SAMPLES + i % SAMPLES;
             sum = nc_vec3_add(sum, canvas->colors[sample]);
             covered += isfinite(canvas->depths[sample]) != 0;
         }
@@ -156,7 +159,8 @@ static void load_texels(const Sitter *sitter, NcStr name, Paint *paint) {
     NcArena scratch = {0};
     NcBytes blob;
     NcTextureView texture;
-    if (nc_pack_load(sitter->pack, index, &scratch, &blob, sitter->diag) && nc_texture_open(&texture, blob, name, sitter->diag)) {
+    if (nc_pack_load(sitter->pack, index, &scratch, &blob, sitter->diag) &&
+        nc_texture_open(&texture, blob, name, sitter->diag)) {
         uint32_t level = 0;
         while (level + 1 < texture.header.level_count &&
                NC_MAX(texture.levels[level].width, texture.levels[level].height) > LARGEST_TEXTURE)
@@ -175,7 +179,8 @@ static const Paint *paint_of(const Sitter *sitter, uint32_t index) {
     if (!paint->ready) {
         NcMaterial material = nc_material_load(&sitter->model.materials[index], sitter->model.names);
         NcColor color = material.record.color;
-        *paint = (Paint){{color.r, color.g, color.b}, .cut_out = material.record.alpha_mode != NC_ALPHA_OPAQUE, .ready = true};
+        *paint = (Paint){
+            {color.r, color.g, color.b}, .cut_out = material.record.alpha_mode != NC_ALPHA_OPAQUE, .ready = true};
         load_texels(sitter, material.textures[NC_SLOT_COLOR], paint);
     }
     return paint;
@@ -190,7 +195,8 @@ static void draw_part(Canvas *canvas, const Sitter *sitter, const NcModelNode *n
     for (uint32_t first = 0; first + 3 <= part->index_count; first += 3) {
         Corner corners[3];
         for (uint32_t i = 0; i < 3; i++) {
-            NcModelVertex vertex = nc_model_vertex(model, mesh, nc_model_index(model, mesh, part->first_index + first + i));
+            NcModelVertex vertex =
+                nc_model_vertex(model, mesh, nc_model_index(model, mesh, part->first_index + first + i));
             NcVec2 uv = vertex.uv[slot->uv_set];
             corners[i] = (Corner){nc_mat4_point(&node->world, vertex.position),
                                   {vertex.color.r, vertex.color.g, vertex.color.b},

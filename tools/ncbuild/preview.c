@@ -103,5 +103,6 @@ bool nc_preview_write(NcBuffer *out, NcAssetName asset, NcBytes blob, NcArena *a
         show_model(&preview, asset.name, model.bounds);
     else
         return false;
-    return nc_scene_compile_entities(out, preview.entities, preview.count, NC_STR(NC_PREVIEW_SCENE), arena, needs, diag);
+    return nc_scene_compile_entities(out, preview.entities, preview.count, NC_STR(NC_PREVIEW_SCENE), arena, needs,
+                                     diag);
 }

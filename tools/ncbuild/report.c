@@ -75,8 +75,9 @@ static void print_kinds(NcBuffer *out, const Report *report, NcArena *arena) {
     for (size_t i = 0; i < NC_ASSET_KIND_COUNT; i++) {
         Total total = report->kinds[order[i].index];
         if (total.count)
-            nc_buffer_format(out, "%-9s %8zu %11s %6.1f%% %11s\n", nc_asset_kind_name((NcAssetKind)order[i].index), total.count,
-                             nc_command_size(arena, total.share), percent(report, total.share), nc_command_size(arena, total.size));
+            nc_buffer_format(out, "%-9s %8zu %11s %6.1f%% %11s\n", nc_asset_kind_name((NcAssetKind)order[i].index),
+                             total.count, nc_command_size(arena, total.share), percent(report, total.share),
+                             nc_command_size(arena, total.size));
     }
     nc_buffer_format(out, "%-18s %11s %6.1f%%\n", "table and padding", nc_command_size(arena, report->overhead),
                      percent(report, report->overhead));
@@ -93,7 +94,8 @@ static void print_text(NcCli *cli, const Report *report) {
     for (size_t i = 0; i < NC_MIN(report->row_count, (size_t)LARGEST_SHOWN); i++) {
         const Row *row = &report->rows[i];
         NcStr summary = nc_entry_summary(pack, row->index, &cli->arena, &cli->diag);
-        nc_buffer_format(&text, "%10s %6.1f%%  ", nc_command_size(&cli->arena, row->share), percent(report, row->share));
+        nc_buffer_format(&text, "%10s %6.1f%%  ", nc_command_size(&cli->arena, row->share),
+                         percent(report, row->share));
         nc_escape_terminal(&text, nc_entry_shown_name(pack, row->index));
         nc_buffer_format(&text, " (%s%s%s)\n", nc_asset_kind_name(nc_pack_entry(pack, row->index).kind),
                          summary.size ? ", " : "", summary.data);
@@ -169,7 +171,8 @@ static NcStr make_picture(const NcPack *pack, size_t index, Desk *desk) {
     NcBuffer address = {0};
     NcBytes blob;
     if (nc_pack_load(pack, index, &scratch, &blob, &desk->diag) &&
-        (nc_thumbnail_write(&png, entry.kind, blob, PICTURE_SIDE * (entry.kind == NC_ASSET_SKYBOX ? 3 : 1), entry.name, &desk->diag) ||
+        (nc_thumbnail_write(&png, entry.kind, blob, PICTURE_SIDE * (entry.kind == NC_ASSET_SKYBOX ? 3 : 1), entry.name,
+                            &desk->diag) ||
          nc_portrait_write(&png, pack, (NcAssetName){entry.name, entry.kind}, blob, PICTURE_SIDE, &desk->diag))) {
         nc_buffer_put_text(&address, "data:image/png;base64,");
         nc_escape_base64(&address, nc_buffer_bytes(&png));
@@ -246,7 +249,9 @@ const NcCommand nc_report_command = {
     .example = "ncbuild report build/game.ncpak --html report.html",
     .options =
         (const NcOption[]){
-            {.name = "html", .value = "FILE", .help = "Also write one self-contained page, with a treemap and thumbnails"},
+            {.name = "html",
+             .value = "FILE",
+             .help = "Also write one self-contained page, with a treemap and thumbnails"},
             NC_OPTION_JSON,
             {0},
         },

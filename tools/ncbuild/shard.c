@@ -46,7 +46,8 @@ static void survey_scenes(Survey *survey, NcGraph *graph) {
     NcSourceImporters importers = nc_cook_importers_of(graph);
     importers.model_nodes = NULL;
     NcDiag ignored = {0};
-    NcResolver *resolver = nc_resolver_open(graph->options.project, (NcResolverOptions){.importers = importers}, &ignored);
+    NcResolver *resolver =
+        nc_resolver_open(graph->options.project, (NcResolverOptions){.importers = importers}, &ignored);
     for (size_t i = 0; i < survey->tasks.count; i++) {
         NcStr name = survey->tasks.items[i].name.name;
         NcFile file;

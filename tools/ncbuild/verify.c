@@ -92,8 +92,9 @@ const NcCommand nc_verify_command = {
     .min_arguments = 1,
     .max_arguments = 1,
     .summary = "Check every byte of a pack",
-    .details = "Checks the checksums and the padding, opens each entry as the player would, and makes sure that all that "
-               "the entries need is there.",
+    .details =
+        "Checks the checksums and the padding, opens each entry as the player would, and makes sure that all that "
+        "the entries need is there.",
     .example = "ncbuild verify build/game.ncpak",
     .options = (const NcOption[]){NC_OPTION_JSON, {0}},
     .run = run_verify,

@@ -118,8 +118,9 @@ const NcCommand nc_watch_command = {
     .arguments = "[DIR]",
     .max_arguments = 1,
     .summary = "Build a project again on every save",
-    .details = "A mistake is reported and leaves the last good pack in place. Run `ncplay --watch` on the pack to see each "
-               "change in the running game.",
+    .details =
+        "A mistake is reported and leaves the last good pack in place. Run `ncplay --watch` on the pack to see each "
+        "change in the running game.",
     .example = "ncbuild watch &\nncplay --watch build/game.ncpak",
     .options =
         (const NcOption[]){

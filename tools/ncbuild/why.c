@@ -105,7 +105,8 @@ static void print_all(NcCli *cli, const NcPack *pack, const NcEntryIndexArray *f
 static int run_why(NcCli *cli) {
     NcAssetKind kind;
     NcPack pack;
-    if (!nc_command_read_kind(cli, "kind", &kind) || !nc_entry_open_pack(&pack, nc_str(cli->arguments.items[0]), &cli->diag))
+    if (!nc_command_read_kind(cli, "kind", &kind) ||
+        !nc_entry_open_pack(&pack, nc_str(cli->arguments.items[0]), &cli->diag))
         return NC_EXIT_INPUT;
     NcEntryIndexArray found = {0};
     if (nc_entry_find(&pack, nc_str(cli->arguments.items[1]), kind, &found, &cli->diag))
@@ -124,6 +125,8 @@ const NcCommand nc_why_command = {
     .details = "Gives each entry that uses it directly, and the shortest chain from that one to something that the "
                "project includes.",
     .example = "ncbuild why build/game.ncpak textures/rust.png",
-    .options = (const NcOption[]){{.name = "kind", .value = "KIND", .help = "Only the entry of this kind"}, NC_OPTION_JSON, {0}},
+    .options = (const NcOption[]){{.name = "kind", .value = "KIND", .help = "Only the entry of this kind"},
+                                  NC_OPTION_JSON,
+                                  {0}},
     .run = run_why,
 };
