@@ -3,8 +3,34 @@
 #include "base/limit.h"
 #include "base/suggest.h"
 
+/* The entities within instances follow the document's own, in order of member and then of base. */
+static uint32_t find_by_origin(const NcResolved *scene, uint32_t member, uint32_t base) {
+    size_t low = scene->document->entity_count, high = scene->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        const NcEntityLinks *links = &scene->links[middle];
+        if (links->member == member && links->base == base)
+            return (uint32_t)middle;
+        if (links->member < member || (links->member == member && links->base < base))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NC_NO_ENTITY;
+}
+
+/* Without an index, no id of the document has a `/`, and each prefab has an index: this recurses once. */
+static uint32_t find_through_prefab(const NcResolved *scene, NcStr id) {
+    size_t member = nc_map_get(&scene->document->entity_index, nc_str_cut(&id, '/'));
+    const NcResolved *prefab = member < scene->count ? scene->prefabs[member] : NULL;
+    uint32_t base = prefab ? nc_resolved_find_key(prefab, id) : NC_NO_ENTITY;
+    return base == NC_NO_ENTITY ? base : find_by_origin(scene, (uint32_t)member, base);
+}
+
 uint32_t nc_resolved_find(const NcResolved *scene, NcStr id) {
     size_t index = scene->document ? nc_map_get(&scene->document->entity_index, id) : NC_NOT_FOUND;
+    if (index == NC_NOT_FOUND && scene->document && scene->lacks_inner_index)
+        return find_through_prefab(scene, id);
     if (index == NC_NOT_FOUND)
         index = nc_map_get(&scene->inner_index, id);
     return index < scene->count ? (uint32_t)index : NC_NO_ENTITY;

@@ -45,7 +45,10 @@ struct NcResolved {
     const NcUse *uses;                /* of this document alone: follow `instanced` for those of its prefabs */
     size_t use_count;
 
-    NcMap inner_index; /* of the ids that the document does not hold; use nc_resolved_find */
+    /* For nc_resolved_find: the ids that the document does not hold. Most scenes do without, as hashing each of them
+       would cost more than making it. */
+    NcMap inner_index;
+    bool lacks_inner_index;
 };
 
 /* An index, or NC_NO_ENTITY. */

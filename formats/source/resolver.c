@@ -166,11 +166,30 @@ static void measure(NcUnit *top) {
 
 /* ---- Expanding ---- */
 
+/* Ids can only clash where one of the document's holds a `/`, or a prefab has a clash of its own. */
+static bool may_have_clashes(const NcUnit *unit) {
+    const NcDocument *document = unit->result.document;
+    for (size_t i = 0; i < document->entity_count; i++) {
+        if (nc_str_find_char(document->entities[i].name, '/') != NC_NOT_FOUND)
+            return true;
+    }
+    return unit->failed;
+}
+
+static void index_inner_ids(NcUnit *unit) {
+    if (!unit->result.lacks_inner_index)
+        return;
+    size_t first = unit->result.document->entity_count;
+    nc_map_reserve(&unit->result.inner_index, unit->entities.count - first);
+    for (size_t i = first; i < unit->entities.count; i++)
+        nc_map_put(&unit->result.inner_index, unit->entities.items[i].id, i);
+    unit->result.lacks_inner_index = false;
+}
+
 static void expand_instances(NcUnit *unit) {
     NC_ARRAY_RESERVE(&unit->entities, unit->size.entities);
     NC_ARRAY_RESERVE(&unit->links, unit->size.entities);
-    if (unit->size.entities > unit->entities.count)
-        nc_map_reserve(&unit->result.inner_index, unit->size.entities - unit->entities.count);
+    unit->result.lacks_inner_index = unit->size.entities > unit->entities.count && !may_have_clashes(unit);
     NcArena scratch = {0};
     NcLaying laying;
     nc_laying_begin(&laying, unit, &unit->arena, &unit->diag, &unit->mentions);
@@ -187,6 +206,7 @@ static void expand_instances(NcUnit *unit) {
 static void publish(NcUnit *unit, size_t count) {
     unit->result.entities = unit->entities.items;
     unit->result.links = unit->links.items;
+    unit->result.prefabs = unit->prefabs;
     unit->result.count = count;
 }
 
@@ -200,6 +220,7 @@ static void expand(NcUnit *unit) {
         NcUnit *prefab = unit_of(unit->uses.items[i].instanced);
         if (prefab) {
             expand(prefab);
+            index_inner_ids(prefab);
             unit->failed |= prefab->failed;
         }
     }
@@ -210,7 +231,6 @@ static void expand(NcUnit *unit) {
         nc_unit_link(unit);
     }
     nc_unit_flush(unit);
-    unit->result.prefabs = unit->prefabs;
     unit->result.uses = unit->uses.items;
     unit->result.use_count = unit->uses.count;
     unit->result.ok = !unit->failed;

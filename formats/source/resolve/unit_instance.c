@@ -253,9 +253,11 @@ static void report_duplicate(Instance *instance, NcStr id, uint32_t other_member
 /* Gives a part its place in the unit. A duplicate takes the other's, so that its children still have a parent. */
 static void place_part(Instance *instance, Part *part) {
     NcUnit *unit = instance->unit;
-    size_t place = nc_map_get(&unit->result.document->entity_index, part->entity.id);
-    if (place == NC_NOT_FOUND)
-        place = nc_map_add(&unit->result.inner_index, part->entity.id, unit->entities.count);
+    size_t place = unit->entities.count;
+    if (!unit->result.lacks_inner_index) {
+        size_t own = nc_map_get(&unit->result.document->entity_index, part->entity.id);
+        place = own != NC_NOT_FOUND ? own : nc_map_add(&unit->result.inner_index, part->entity.id, place);
+    }
     part->place = (uint32_t)place;
     if (place == unit->entities.count) {
         NC_ARRAY_PUSH(&unit->entities, part->entity);

@@ -200,10 +200,10 @@ NcSplice *nc_draft_add_member(NcDraft *draft, NcStr id, const NcSplice *source) 
 }
 
 void nc_draft_touch(NcDraft *draft, NcSplice *member) {
-    bool is_listed = draft->touched.count > draft->touched_indexed;
-    if (!is_listed)
+    size_t count = draft->touched.count;
+    if (count == draft->prefabs.touched_count)
         NC_ARRAY_PUSH(&draft->edit->unindexed, draft);
-    if (!is_listed || NC_ARRAY_LAST(&draft->touched) != member)
+    if (count == NC_MAX(draft->ids.touched_count, draft->prefabs.touched_count) || NC_ARRAY_LAST(&draft->touched) != member)
         NC_ARRAY_PUSH(&draft->touched, member);
     draft->edit->planner_is_stale |= draft->is_served;
 }

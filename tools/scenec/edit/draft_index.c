@@ -7,6 +7,9 @@
 #include "base/limit.h"
 #include "source/file_kind.h"
 
+/* Indexing parses a whole draft, which costs more than this many searches of its text. */
+enum { TEXT_SEARCHES = 4 };
+
 typedef struct NcMentionLink {
     NcDraftMember at;
     size_t next;
@@ -83,35 +86,43 @@ static void link_id(NcDraftMember at, NcStr id) {
 
 static void link_reference(void *context, const NcReference *reference) {
     const NcDraftMember *at = context;
-    NcArena *scratch = &at->draft->edit->scratch;
-    if (reference->kind == NC_REFERENCE_PREFAB)
-        link_key(*at, key_of(NULL, nc_files_name(scratch, reference->text)));
-    else if (reference->kind == NC_REFERENCE_OVERRIDE)
-        link_id(*at, nc_references_holder(scratch, reference));
-    else if (reference->kind != NC_REFERENCE_ASSET)
+    if (reference->kind == NC_REFERENCE_OVERRIDE)
+        link_id(*at, nc_references_holder(&at->draft->edit->scratch, reference));
+    else if (reference->kind != NC_REFERENCE_ASSET && reference->kind != NC_REFERENCE_PREFAB)
         link_id(*at, reference->text);
 }
 
 /* With no resolver every string among a script's properties counts, which needs no prefab or script to be read. */
-static void index_member(NcDraft *draft, NcSplice *member) {
-    NcEdit *edit = draft->edit;
-    NcDraftMember at = {draft, member};
+static void index_ids(NcDraftMember at) {
+    NcEdit *edit = at.draft->edit;
     NcReferenceWalk walk = {&edit->planner.project.schema, NULL, link_reference, &at};
-    NcArenaMark mark = nc_arena_mark(&edit->scratch);
-    link_id(at, nc_splice_key(member));
-    nc_references_of_entity(&walk, nc_splice_key(member), nc_splice_parse(member, &edit->scratch));
-    nc_arena_rewind(&edit->scratch, mark);
+    link_id(at, nc_splice_key(at.member));
+    nc_references_of_entity(&walk, nc_splice_key(at.member), nc_splice_parse(at.member, &edit->scratch));
 }
 
-static void update_index(NcDraft *draft) {
-    if (!draft->is_indexed) {
-        for (NcSplice *member = nc_splice_first(nc_draft_entities(draft)); member; member = nc_splice_next(member))
-            index_member(draft, member);
-        draft->is_indexed = true;
-        draft->touched_indexed = draft->touched.count;
+static NcStr prefab_name(NcDraftMember at) {
+    NcEdit *edit = at.draft->edit;
+    return nc_files_name(&edit->scratch, nc_edit_string(edit, nc_splice_get(at.member, NC_STR("prefab"))));
+}
+
+static void index_prefab(NcDraftMember at) {
+    if (nc_edit_may_mention(nc_splice_text(at.member, &at.draft->edit->scratch), NC_STR("prefab")))
+        link_key(at, key_of(NULL, prefab_name(at)));
+}
+
+static void update_index(NcDraft *draft, NcIndexProgress *progress, void (*index)(NcDraftMember at)) {
+    NcArenaMark mark = nc_arena_mark(&draft->edit->scratch);
+    if (!progress->has_begun) {
+        for (NcSplice *member = nc_splice_first(nc_draft_entities(draft)); member; member = nc_splice_next(member)) {
+            index((NcDraftMember){draft, member});
+            nc_arena_rewind(&draft->edit->scratch, mark);
+        }
+        *progress = (NcIndexProgress){true, draft->touched.count};
     }
-    while (draft->touched_indexed < draft->touched.count)
-        index_member(draft, draft->touched.items[draft->touched_indexed++]);
+    while (progress->touched_count < draft->touched.count) {
+        index((NcDraftMember){draft, draft->touched.items[progress->touched_count++]});
+        nc_arena_rewind(&draft->edit->scratch, mark);
+    }
 }
 
 /* Appends the members of a chain that are still in their drafts, oldest first. */
@@ -134,8 +145,24 @@ static void follow_chain(NcEdit *edit, uint64_t key, NcDraftMemberArray *found) 
     nc_int_map_free(&seen);
 }
 
+/* An override's key holds only the end of an id, so that is what is sought. */
+static void search_text(NcDraft *draft, NcStr id, NcSpliceArray *members) {
+    NcArena *scratch = &draft->edit->scratch;
+    NcArenaMark mark = nc_arena_mark(scratch);
+    NcStr sought = nc_resolved_default_name(id);
+    for (NcSplice *member = nc_splice_first(nc_draft_entities(draft)); member; member = nc_splice_next(member)) {
+        if (nc_edit_may_mention(nc_splice_key(member), sought) || nc_edit_may_mention(nc_splice_text(member, scratch), sought))
+            NC_ARRAY_PUSH(members, member);
+        nc_arena_rewind(scratch, mark);
+    }
+}
+
 void nc_draft_find_mentions(NcDraft *draft, NcStr id, NcSpliceArray *members) {
-    update_index(draft);
+    if (draft->search_count++ < TEXT_SEARCHES) {
+        search_text(draft, id, members);
+        return;
+    }
+    update_index(draft, &draft->ids, index_ids);
     NcDraftMemberArray found = {0};
     follow_chain(draft->edit, key_of(draft, id), &found);
     for (size_t i = 0; i < found.count; i++) {
@@ -146,9 +173,9 @@ void nc_draft_find_mentions(NcDraft *draft, NcStr id, NcSpliceArray *members) {
 }
 
 static void index_if_it_may_instance(NcDraft *draft) {
-    if (draft->is_indexed ||
-        (nc_file_holds_entities(draft->file.name) && nc_draft_may_mention(draft, NC_STR("prefab"))))
-        update_index(draft);
+    if (nc_file_holds_entities(draft->file.name) && (draft->prefabs.has_begun || nc_draft_may_mention(draft, NC_STR("prefab"))))
+        update_index(draft, &draft->prefabs, index_prefab);
+    draft->prefabs.touched_count = draft->touched.count;
 }
 
 bool nc_edit_find_instances(NcEdit *edit, NcStr name, NcDraftMemberArray *instances) {
@@ -163,8 +190,7 @@ bool nc_edit_find_instances(NcEdit *edit, NcStr name, NcDraftMemberArray *instan
     size_t kept = instances->count;
     follow_chain(edit, key_of(NULL, name), instances);
     for (size_t i = kept; i < instances->count; i++) {
-        NcStr path = nc_edit_string(edit, nc_splice_get(instances->items[i].member, NC_STR("prefab")));
-        if (nc_str_equal(nc_files_name(&edit->scratch, path), name))
+        if (nc_str_equal(prefab_name(instances->items[i]), name))
             instances->items[kept++] = instances->items[i];
     }
     instances->count = kept;

@@ -13,6 +13,12 @@
 
 typedef NC_ARRAY(NcSplice *) NcSpliceArray;
 
+/* How much of a draft an index has taken in; see draft_index.c. */
+typedef struct {
+    bool has_begun;
+    size_t touched_count;
+} NcIndexProgress;
+
 /* One file of the transaction. */
 typedef struct {
     NcEdit *edit;
@@ -27,8 +33,8 @@ typedef struct {
 
     NcSpliceArray touched; /* the members of "entities" that were changed or added */
     bool is_reshaped;      /* it has changed in a way that may break entities that were not touched */
-    bool is_indexed;
-    size_t touched_indexed;
+    NcIndexProgress ids, prefabs;
+    size_t search_count;
 } NcDraft;
 
 typedef struct {
