@@ -4,6 +4,7 @@
 #include "base/os_process.h"
 #include "prefabdiff/resolved_diff.h"
 #include "prefabdiff/session.h"
+#include "prefabdiff/value_members.h"
 
 typedef struct {
     NcCli *cli;
@@ -56,49 +57,26 @@ static NcStr to_scene_id(void *context, const NcType *type, NcStr id) {
     return nc_resolved_map_id(&lister->session->scratch, lister->prefab, lister->instance, id);
 }
 
-/* The member of a struct, a map or a keyed list. `keys` indexes the last. */
-static const NcValue *find_member(const NcType *type, const NcValue *value, const NcMap *keys, NcStr name) {
-    if (!value)
-        return NULL;
-    if (type->kind == NC_TYPE_MAP) {
-        const NcMapEntry *entry = nc_value_map_find(*value, name);
-        return entry ? &entry->value : NULL;
-    }
-    size_t index = type->key ? nc_map_get(keys, name) : nc_type_find_renamed(nc_value_struct_type(type, *value), name);
-    return index == NC_NOT_FOUND ? NULL : type->key ? &value->list.items[index] : &value->fields[index];
-}
-
-static const NcType *member_type(const NcType *type, NcValue value, NcStr name) {
-    if (type->element)
-        return type->element;
-    const NcType *owner = nc_value_struct_type(type, value);
-    size_t index = nc_type_find_renamed(owner, name);
-    return index == NC_NOT_FOUND ? NULL : owner->fields[index].type;
-}
-
 static void list_value(Lister *lister, const NcType *type, const NcValue *base, const NcValue *result,
                        const NcJson *written);
 
 static void list_members(Lister *lister, const NcType *type, const NcValue *base, const NcValue *result,
                          const NcJson *written) {
-    const NcValue *versions[] = {base, result};
-    NcMap keys[NC_VERSION_COUNT] = {0};
-    for (size_t v = 0; type->key && v < NC_VERSION_COUNT; v++)
-        for (size_t i = 0; i < versions[v]->list.count; i++)
-            nc_map_put(&keys[v], nc_value_element_key(type, versions[v]->list.items[i]), i);
+    NcValueMembers before = nc_value_members_open(type, base), after = nc_value_members_open(type, result);
     /* The properties of another script are not inherited, whatever they are called. */
     bool inherits = type->kind != NC_TYPE_PROPERTIES || base->properties.type == result->properties.type;
     size_t path_size = lister->path.size;
     for (const NcJson *member = nc_json_first(written); member; member = member->next) {
         NcStr name = nc_json_key(member);
+        const NcType *member_type;
+        const NcValue *old = inherits ? nc_value_members_find(&before, name, &member_type) : NULL;
+        const NcValue *new = nc_value_members_find(&after, name, &member_type);
         nc_changes_put_step(&lister->path, (NcRole){.kind = NC_ROLE_VALUE, .type = type}, name);
-        list_value(lister, member_type(type, *result, name),
-                   inherits ? find_member(type, base, &keys[NC_BEFORE], name) : NULL,
-                   find_member(type, result, &keys[NC_AFTER], name), member);
+        list_value(lister, member_type, old, new, member);
         lister->path.size = path_size;
     }
-    nc_map_free(&keys[NC_BEFORE]);
-    nc_map_free(&keys[NC_AFTER]);
+    nc_value_members_close(&before);
+    nc_value_members_close(&after);
 }
 
 /* `base` is the prefab's value and `result` the instance's; either is NULL where there is none. */

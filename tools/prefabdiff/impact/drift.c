@@ -1,0 +1,229 @@
+/* Overrides that stayed as they were written while what they are laid over changed under them. */
+#include "prefabdiff/impact/impact.h"
+
+#include "base/sequence_diff.h"
+#include "prefabdiff/value_members.h"
+#include "prefabdiff/written.h"
+
+typedef struct {
+    NcImpact *impact;
+    NcImpactFile *file;
+    NcArena scratch;
+    NcStr id;
+    NcBuffer path;
+} Search;
+
+/* A part of an override at both times, with what it is laid over. A base is NULL where there is none. */
+typedef struct {
+    const NcJson *written[NC_VERSION_COUNT];
+    const NcType *types[NC_VERSION_COUNT];
+    const NcValue *bases[NC_VERSION_COUNT];
+} Part;
+
+static void report(Search *search, NcFindingKind kind, NcStr text) {
+    nc_impact_add_finding(search->impact, search->file,
+                          (NcFinding){kind, search->id, nc_buffer_str(&search->path), text, search->file->name});
+}
+
+static NcWrittenPairs pair_members(Search *search, const NcJson *before, const NcJson *after) {
+    return nc_written_pairs(&(NcReading){.scratch = &search->scratch}, (NcRole){0}, before, after);
+}
+
+static NcStr show(Search *search, const NcType *type, NcValue value) {
+    NcBuffer text = {0};
+    nc_flat_print_value(&text, type, value, NC_PRINT_EDITABLE);
+    return nc_buffer_finish(&text, &search->scratch);
+}
+
+/* For each element of the old list, whether the same element, perhaps edited, is still at its index. */
+static bool *find_unmoved(Search *search, Part list) {
+    uint64_t *hashes[NC_VERSION_COUNT];
+    size_t counts[NC_VERSION_COUNT];
+    for (size_t v = 0; v < NC_VERSION_COUNT; v++) {
+        counts[v] = list.bases[v]->list.count;
+        hashes[v] = NC_NEW_ARRAY(&search->scratch, uint64_t, counts[v]);
+        for (size_t i = 0; i < counts[v]; i++)
+            hashes[v][i] = nc_value_hash_roughly(list.types[v]->element, list.bases[v]->list.items[i]);
+    }
+    bool *unmoved = NC_NEW_ARRAY(&search->scratch, bool, counts[NC_BEFORE]);
+    for (size_t i = 0; i < NC_MIN(counts[NC_BEFORE], counts[NC_AFTER]); i++)
+        unmoved[i] = hashes[NC_BEFORE][i] == hashes[NC_AFTER][i];
+    NcHunkArray hunks = {0};
+    nc_sequence_diff(hashes[NC_BEFORE], counts[NC_BEFORE], hashes[NC_AFTER], counts[NC_AFTER], &hunks);
+    for (size_t h = 0; h < hunks.count; h++) {
+        NcHunk hunk = hunks.items[h];
+        for (size_t i = 0; hunk.old_start == hunk.new_start && hunk.old_count == hunk.new_count && i < hunk.old_count; i++)
+            unmoved[hunk.old_start + i] = true;
+    }
+    NC_ARRAY_FREE(&hunks);
+    return unmoved;
+}
+
+/* The index of an item of "changed" or "removed", or NC_NOT_FOUND. */
+static size_t index_of(const NcJson *item) {
+    const NcJson *index = nc_json_first(nc_json_type(item) == NC_JSON_OBJECT ? nc_json_get(item, "index") : item);
+    double number = nc_json_number(index);
+    return nc_json_type(index) == NC_JSON_NUMBER && number >= 0 && number < UINT32_MAX ? (size_t)number : NC_NOT_FOUND;
+}
+
+static void compare_part(Search *search, Part part);
+
+static void compare_edit_item(Search *search, Part list, const NcJson *const items[NC_VERSION_COUNT], bool is_unmoved) {
+    size_t index = index_of(items[NC_AFTER]), count = list.bases[NC_AFTER]->list.count;
+    Part element = {0};
+    for (size_t v = 0; index < count && v < NC_VERSION_COUNT; v++) {
+        element.written[v] = nc_json_get(items[v], "value");
+        element.types[v] = list.types[v]->element;
+        element.bases[v] = &list.bases[v]->list.items[index];
+    }
+    nc_buffer_format(&search->path, "[%zu]", index);
+    if (index >= count)
+        report(search, NC_FINDING_DANGLING, nc_str_format(&search->scratch, "the prefab's list now has only %zu", count));
+    else if (is_unmoved)
+        compare_part(search, element);
+    else
+        report(search, NC_FINDING_RETARGETED,
+               nc_str_format(&search->scratch, "the index now means another element: it was %s, and is %s",
+                             show(search, element.types[NC_BEFORE], *element.bases[NC_BEFORE]).data,
+                             show(search, element.types[NC_AFTER], *element.bases[NC_AFTER]).data));
+}
+
+static bool adds_past_end(const NcJson *edit, size_t base_count) {
+    size_t count = base_count, last = 0;
+    for (const NcJson *item = nc_json_first(nc_json_get(edit, "added")); item; item = item->next) {
+        if (index_of(item) != NC_NOT_FOUND) {
+            last = NC_MAX(last, index_of(item));
+            count++;
+        }
+    }
+    return count > base_count && last + nc_json_count(nc_json_get(edit, "removed")) >= count;
+}
+
+static void compare_list_edit(Search *search, Part list) {
+    static const char *const groups[] = {"changed", "removed"};
+    size_t old_count = list.bases[NC_BEFORE]->list.count, path_size = search->path.size;
+    const bool *unmoved = find_unmoved(search, list);
+    for (size_t g = 0; g < NC_COUNT_OF(groups); g++) {
+        const NcJson **old_items = NC_NEW_ARRAY(&search->scratch, const NcJson *, old_count);
+        for (const NcJson *item = nc_json_first(nc_json_get(list.written[NC_BEFORE], groups[g])); item; item = item->next)
+            if (index_of(item) < old_count)
+                old_items[index_of(item)] = item;
+        for (const NcJson *item = nc_json_first(nc_json_get(list.written[NC_AFTER], groups[g])); item; item = item->next) {
+            size_t index = index_of(item);
+            if (index < old_count && old_items[index])
+                compare_edit_item(search, list, (const NcJson *[]){old_items[index], item}, unmoved[index]);
+            search->path.size = path_size;
+        }
+    }
+    size_t new_count = list.bases[NC_AFTER]->list.count;
+    if (new_count < old_count && adds_past_end(list.written[NC_AFTER], new_count))
+        report(search, NC_FINDING_DANGLING, NC_STR("an addition's index is past the end of the prefab's list"));
+}
+
+static void compare_members(Search *search, Part part) {
+    NcValueMembers members[NC_VERSION_COUNT];
+    for (size_t v = 0; v < NC_VERSION_COUNT; v++)
+        members[v] = nc_value_members_open(part.types[v], part.bases[v]);
+    NcWrittenPairs pairs = pair_members(search, part.written[NC_BEFORE], part.written[NC_AFTER]);
+    size_t path_size = search->path.size;
+    for (const NcWrittenPair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        Part member = {.written = {pair->a, pair->b}};
+        for (size_t v = 0; v < NC_VERSION_COUNT; v++)
+            member.bases[v] = nc_value_members_find(&members[v], pair->name, &member.types[v]);
+        nc_changes_put_step(&search->path, (NcRole){.kind = NC_ROLE_VALUE, .type = part.types[NC_AFTER]}, pair->name);
+        compare_part(search, member);
+        search->path.size = path_size;
+    }
+    for (size_t v = 0; v < NC_VERSION_COUNT; v++)
+        nc_value_members_close(&members[v]);
+}
+
+static void compare_part(Search *search, Part part) {
+    if (!part.written[NC_BEFORE] || !part.written[NC_AFTER] || !part.bases[NC_BEFORE])
+        return;
+    if (!part.bases[NC_AFTER]) {
+        if (nc_json_type(part.written[NC_AFTER]) == NC_JSON_NULL || !part.types[NC_AFTER])
+            report(search, NC_FINDING_DANGLING, NC_STR("the prefab no longer has it"));
+        else
+            report(search, NC_FINDING_ADDITION, NC_STR("the prefab no longer has it, so the override now adds it"));
+        return;
+    }
+    const NcType *type = part.types[NC_AFTER];
+    if (nc_json_type(part.written[NC_BEFORE]) != NC_JSON_OBJECT || nc_json_type(part.written[NC_AFTER]) != NC_JSON_OBJECT ||
+        type->kind != part.types[NC_BEFORE]->kind)
+        return;
+    if (type->kind == NC_TYPE_LIST && !type->key)
+        compare_list_edit(search, part);
+    else
+        compare_members(search, part);
+}
+
+static void compare_entity(Search *search, const NcJson *const written[NC_VERSION_COUNT],
+                           const NcFlatEntity *const bases[NC_VERSION_COUNT]) {
+    search->path.size = 0;
+    if (!written[NC_AFTER] || !bases[NC_BEFORE])
+        return;
+    if (!bases[NC_AFTER]) {
+        report(search, NC_FINDING_DANGLING, NC_STR("the prefab no longer has this entity"));
+        return;
+    }
+    NcWrittenPairs pairs =
+        pair_members(search, nc_json_get(written[NC_BEFORE], "components"), nc_json_get(written[NC_AFTER], "components"));
+    for (const NcWrittenPair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        Part part = {.written = {pair->a, pair->b}};
+        NcValue values[NC_VERSION_COUNT];
+        for (size_t v = 0; v < NC_VERSION_COUNT; v++) {
+            const NcComponentType *type = nc_schema_find(&search->impact->revisions[v].project.schema, pair->name);
+            const NcFlatComponent *component = nc_flat_find_component(bases[v], pair->name);
+            values[v] = nc_value_struct(component ? component->fields : NULL);
+            part.types[v] = type ? type->type : NULL;
+            part.bases[v] = component ? &values[v] : NULL;
+        }
+        search->path.size = 0;
+        nc_buffer_put_str(&search->path, pair->name);
+        compare_part(search, part);
+    }
+}
+
+static void compare_instance(Search *search, const NcMember *const members[NC_VERSION_COUNT]) {
+    const NcResolved *prefabs[NC_VERSION_COUNT];
+    const NcJson *written[NC_VERSION_COUNT];
+    const NcFlatEntity *bases[NC_VERSION_COUNT];
+    for (size_t v = 0; v < NC_VERSION_COUNT; v++) {
+        const NcResolved *scene = search->file->versions[v];
+        prefabs[v] = scene->prefabs[members[v] - scene->document->entities];
+        if (!prefabs[v])
+            return;
+        written[v] = nc_json_parse(scene->document, members[v]->value, &search->scratch);
+        bases[v] = prefabs[v]->root == NC_NO_ENTITY ? NULL : &prefabs[v]->entities[prefabs[v]->root];
+    }
+    NcStr instance = search->id = members[NC_AFTER]->name;
+    if (bases[NC_AFTER])
+        compare_entity(search, written, bases);
+    NcWrittenPairs pairs =
+        pair_members(search, nc_json_get(written[NC_BEFORE], "overrides"), nc_json_get(written[NC_AFTER], "overrides"));
+    for (const NcWrittenPair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        for (size_t v = 0; v < NC_VERSION_COUNT; v++) {
+            uint32_t index = nc_resolved_find_key(prefabs[v], pair->name);
+            bases[v] = index == NC_NO_ENTITY ? NULL : &prefabs[v]->entities[index];
+        }
+        search->id = nc_str_format(&search->scratch, "%.*s/%.*s", NC_STR_ARG(instance), NC_STR_ARG(pair->name));
+        compare_entity(search, (const NcJson *[]){pair->a, pair->b}, bases);
+    }
+}
+
+void nc_impact_find_drift(NcImpact *impact, NcImpactFile *file) {
+    const NcResolved *before = file->versions[NC_BEFORE], *after = file->versions[NC_AFTER];
+    if (!before->document || !after->document || !before->prefabs || !after->prefabs)
+        return;
+    Search search = {.impact = impact, .file = file};
+    for (size_t i = 0; i < after->document->entity_count; i++) {
+        const NcMember *member = &after->document->entities[i];
+        const NcMember *old = after->prefabs[i] ? nc_document_entity(before->document, member->name) : NULL;
+        if (old)
+            compare_instance(&search, (const NcMember *[]){old, member});
+        nc_arena_reset(&search.scratch);
+    }
+    nc_arena_free(&search.scratch);
+    nc_buffer_free(&search.path);
+}

@@ -1,0 +1,115 @@
+/* What the changes from a commit to the work tree do to a project's scenes and prefabs. */
+#pragma once
+
+#include "cook/graph.h"
+#include "prefabdiff/impact/base_files.h"
+#include "prefabdiff/markdown.h"
+#include "prefabdiff/resolved_diff.h"
+
+/* The project at one of the two times. */
+typedef struct {
+    NcProject project;
+    NcGraph graph; /* imports models and scripts, and builds the packs for pictures */
+    NcResolver *resolver;
+    NcDiag diag;
+    bool is_open;
+} NcRevision;
+
+typedef enum {
+    NC_FINDING_MASKED,     /* a prefab's change does not reach an entity, because of an override */
+    NC_FINDING_DANGLING,   /* an override's target is gone */
+    NC_FINDING_RETARGETED, /* a list edit's index now means another element */
+    NC_FINDING_ADDITION,   /* an override of something that is gone now adds it */
+    NC_FINDING_KIND_COUNT,
+} NcFindingKind;
+
+typedef struct {
+    NcFindingKind kind;
+    NcStr id, path, text;
+    NcStr file; /* that holds the override */
+} NcFinding;
+
+enum { NC_PICTURE_DIFFERENCE = NC_VERSION_COUNT, NC_PICTURE_COUNT };
+
+typedef struct {
+    NcBytes png[NC_PICTURE_COUNT]; /* before, after and their difference; each may be empty */
+    NcStr failure;                 /* why one is missing */
+    double changed_share;          /* of the pixels */
+} NcPictures;
+
+typedef struct {
+    NcStr name;
+    const NcResolved *versions[NC_VERSION_COUNT]; /* NULL where the file is absent */
+    NcChanges changes;                            /* changed assets included */
+    NC_ARRAY(NcFinding) findings;
+    NcPictures pictures;
+
+    /* Changes of values alone, worked out when first asked for. */
+    NcChanges value_changes;
+    NcMap value_change_index; /* id -> index in their entities */
+    bool has_value_changes;
+} NcImpactFile;
+
+typedef struct NcAssetGraph NcAssetGraph;
+
+/* Open it in place, and do not move it. */
+typedef struct {
+    const char *revision;
+    NcBaseFiles base;
+    NcRevision revisions[NC_VERSION_COUNT];
+    NcAssetGraph *assets;
+
+    NC_ARRAY(NcImpactFile *) files; /* all that were looked at */
+    NcMap file_index;
+    NC_ARRAY(NcImpactFile *) affected; /* those with something to report: scenes, then prefabs, by name */
+    NcDiag new_errors;                 /* those of the work tree that the commit did not have */
+    NcStr no_pictures;                 /* why there are none at all */
+    NcArena arena;
+} NcImpact;
+
+/* analysis.c */
+
+/* Fails where git does, or a changed file cannot be read at all. Close it either way. */
+NC_MUST_USE bool nc_impact_open(NcImpact *impact, NcStr root, const char *revision, NcDiag *diag);
+void nc_impact_close(NcImpact *impact);
+
+/* A scene, prefab or model, resolved at both times. */
+NcImpactFile *nc_impact_file(NcImpact *impact, NcStr name);
+
+/* How the values of a file's entities changed; and those of one entity, or NULL where they did not. */
+const NcChanges *nc_impact_value_changes(NcImpactFile *file);
+const NcEntityChange *nc_impact_value_change(NcImpactFile *file, NcStr id);
+
+/* asset_graph.c */
+
+/* Follows everything that the files use in the work tree, to find what a changed file reaches. */
+NcAssetGraph *nc_asset_graph_open(NcImpact *impact, const NcStrArray *files);
+void nc_asset_graph_close(NcAssetGraph *graph);
+
+/* The name of a changed file that `asset` is, or is made from; empty with none. */
+NcStr nc_asset_graph_cause(const NcAssetGraph *graph, NcAssetName asset);
+
+/* masks.c and drift.c */
+
+void nc_impact_add_finding(NcImpact *impact, NcImpactFile *file, NcFinding finding);
+void nc_impact_find_masks(NcImpact *impact, NcImpactFile *file);
+void nc_impact_find_drift(NcImpact *impact, NcImpactFile *file);
+
+/* report.c, page.c and pictures.c */
+
+const char *nc_finding_name(NcFindingKind kind);
+
+/* "2 scenes and 1 prefab are affected since 1a2b3c4 (main)"; "3 changed, 1 masked". */
+NcStr nc_impact_headline(const NcImpact *impact, NcArena *arena);
+NcStr nc_impact_file_summary(const NcImpactFile *file, NcArena *arena);
+
+/* "file:line: text". */
+NcStr nc_impact_error_line(const NcMessage *message, NcArena *arena);
+
+void nc_impact_put_text(NcBuffer *out, const NcImpact *impact, bool color);
+void nc_impact_put_markdown(NcMarkdown *page, const NcImpact *impact);
+void nc_impact_put_json(NcBuffer *out, const NcImpact *impact);
+void nc_impact_put_html(NcBuffer *out, const NcImpact *impact);
+
+/* Draws each changed scene at both times with the ncplay beside this program. What fails is noted, not reported. */
+void nc_impact_take_pictures(NcImpact *impact);
