@@ -243,7 +243,7 @@ uint64_t nc_written_hash(const NcReading *reading, NcRole role, const NcJson *js
     NcArenaMark mark = nc_arena_mark(reading->scratch);
     uint64_t hash = hash_present(reading, role, json);
     nc_arena_rewind(reading->scratch, mark);
-    return hash | 1;
+    return nc_hash_mix(hash) | 1;
 }
 
 static uint64_t *hash_list(const NcReading *reading, NcRole element, NcWrittenList list) {

@@ -2,6 +2,7 @@
    layer up, nor in any above that. That file holds the override. */
 #include "prefabdiff/impact/impact.h"
 
+#include "base/hash.h"
 #include "base/limit.h"
 
 /* An entity as one file of its chain of prefabs has it. */
@@ -47,7 +48,12 @@ static NcStr describe(NcArena *arena, const NcFieldChange *field, NcStr prefab, 
                          NC_STR_ARG(prefab), NC_STR_ARG(holder));
 }
 
-static void report_layers(NcImpact *impact, NcStr id, const Layer *layers, size_t count) {
+static uint64_t hash_place(NcStr id, NcStr path) {
+    return nc_hash64_seeded(path.data, path.size, nc_hash64(id.data, id.size));
+}
+
+/* `explained` holds the places of the findings that say more than "masked" would. */
+static void report_layers(NcImpact *impact, const NcIntMap *explained, NcStr id, const Layer *layers, size_t count) {
     NcArena scratch = {0};
     NcMap above = {0};
     for (size_t depth = 1; depth < count; depth++) {
@@ -56,7 +62,7 @@ static void report_layers(NcImpact *impact, NcStr id, const Layer *layers, size_
         for (size_t i = 0; layer.change && layer.change->kind == NC_CHANGE_EDITED && i < layer.change->field_count; i++) {
             const NcFieldChange *field = &fields_of(layer)[i];
             NcStr holder = layers[depth - 1].file->name;
-            if (!overlaps(&above, part_of(field->path)))
+            if (!overlaps(&above, part_of(field->path)) && nc_int_map_get(explained, hash_place(id, field->path)) == NC_NOT_FOUND)
                 nc_impact_add_finding(impact, layers[0].file,
                                       (NcFinding){NC_FINDING_MASKED, id, field->path,
                                                   describe(&scratch, field, layer.file->name, holder), holder});
@@ -66,7 +72,7 @@ static void report_layers(NcImpact *impact, NcStr id, const Layer *layers, size_
     nc_arena_free(&scratch);
 }
 
-static void find_masks_of(NcImpact *impact, NcImpactFile *file, uint32_t index) {
+static void find_masks_of(NcImpact *impact, const NcIntMap *explained, NcImpactFile *file, uint32_t index) {
     Layer layers[NC_LIMIT_PREFAB_DEPTH + 2] = {{file, NULL}};
     const NcResolved *resolved = file->versions[NC_AFTER];
     NcStr id = resolved->entities[index].id;
@@ -84,10 +90,14 @@ static void find_masks_of(NcImpact *impact, NcImpactFile *file, uint32_t index) 
         return;
     layers[0].change = nc_impact_value_change(file, id);
     if (!layers[0].change || layers[0].change->kind == NC_CHANGE_EDITED)
-        report_layers(impact, id, layers, count);
+        report_layers(impact, explained, id, layers, count);
 }
 
 void nc_impact_find_masks(NcImpact *impact, NcImpactFile *file) {
+    NcIntMap explained = {0};
+    for (size_t i = 0; i < file->findings.count; i++)
+        nc_int_map_put(&explained, hash_place(file->findings.items[i].id, file->findings.items[i].path), i);
     for (uint32_t i = 0; i < file->versions[NC_AFTER]->count; i++)
-        find_masks_of(impact, file, i);
+        find_masks_of(impact, &explained, file, i);
+    nc_int_map_free(&explained);
 }

@@ -1,0 +1,221 @@
+import json
+import os
+from random import Random
+
+import pytest
+
+from edited_scenes import CONFLICT, Scene, keep, random_scene, tank, unit, write_project
+from untidy import comments, loads, untidy
+
+SEEDS = int(os.environ.get("NC_SEEDS", 120))
+A, B = unit(hp=1, speed=1), unit(hp=2)
+
+
+def merge(project, base, ours, theirs, *options, status=None):
+    for name, scene in (("base", base), ("ours", ours), ("theirs", theirs)):
+        project.write(name, scene if isinstance(scene, (str, bytes)) else {"version": 1, "entities": scene})
+    done = project.run("prefabdiff", "merge", "base", "ours", "theirs", "--path", "s.scene.json", "-o", "out",
+                       *options, status=status)
+    return project.read("out"), done
+
+
+def drops(*items):
+    return unit(drops=[{"item": item[0], "count": int(item[1:])} for item in items])
+
+
+def under(parent, entity=A):
+    return {**entity, "parent": parent}
+
+
+CLEAN = {
+    "both add an entity": ({"a": A}, {"a": A, "x": {}}, {"a": A, "y": B}, {"a": A, "x": {}, "y": B}),
+    "both add the same entity": ({}, {"a": unit(speed=1.0)}, {"a": unit(speed=1)}, {"a": unit(speed=1)}),
+    "one drops the last component, one adds another": (
+        {"a": B}, {"a": {}}, {"a": {"components": {"Unit": {"hp": 2}, "Glow": {}}}}, {"a": {"components": {"Glow": {}}}}),
+    "a spelt-out default is no edit": ({"a": unit()}, {"a": unit(hp=100)}, {"a": unit(hp=5)}, {"a": unit(hp=5)}),
+    "a respelt entity may be deleted": ({"a": unit(), "k": {}}, {"a": unit(hp=100), "k": {}}, {"k": {}}, {"k": {}}),
+    "a field under its new name": ({"a": unit(health=1)}, {"a": unit(hp=1)}, {"a": unit(health=2)}, {"a": unit(hp=2)}),
+    "flags are a set": ({"a": {"flags": ["static"]}}, {"a": {}}, {"a": {"flags": ["static", "persistent"]}},
+                        {"a": {"flags": ["persistent"]}}),
+    "maps merge by key": ({"a": unit(stats={"x": 1})}, {"a": unit(stats={"x": 1, "y": 2})}, {"a": unit()},
+                          {"a": unit(stats={"y": 2})}),
+    "keyed lists merge by key": ({"a": drops("m1")}, {"a": drops("m1", "z1")}, {"a": drops("m2", "b1")},
+                                 {"a": drops("m2", "b1", "z1")}),
+    "a reordered keyed list": ({"a": drops("a1", "b1")}, {"a": drops("b1", "a1")}, {"a": drops("a2", "b1")},
+                               {"a": drops("b1", "a2")}),
+    "lists merge as lines do": ({"a": unit(waves=[1, 2, 3])}, {"a": unit(waves=[0, 1, 2, 3])}, {"a": unit(waves=[1, 2])},
+                                {"a": unit(waves=[0, 1, 2])}),
+    "a rename carries edits and references": (
+        {"t": tank(layer=1)}, {"u": tank(layer=1)},
+        {"t": tank(layer=2), "c": {"parent": "t/mast", **unit(target="t", label="t")}},
+        {"u": tank(layer=2), "c": {"parent": "u/mast", **unit(target="u", label="t")}}),
+    "each side renames one": ({"a": A, "b": under("a", B)}, {"x": A, "b": under("x", B)}, {"a": A, "y": under("a", B)},
+                              {"x": A, "y": under("x", B)}),
+    "a deletion that cleared its references": (
+        {"a": A, "k": unit(target="a")}, {"k": unit()}, {"a": A, "k": unit(target="a", hp=3)}, {"k": unit(hp=3)}),
+    "unknown components": ({"a": {"components": {"New": {"x": 1, "y": 1}}}}, {"a": {"components": {"New": {"x": 2, "y": 1}}}},
+                           {"a": {"components": {"New": {"x": 1, "y": 2}}}}, {"a": {"components": {"New": {"x": 2, "y": 2}}}}),
+}
+
+
+@pytest.mark.parametrize("name", CLEAN)
+def test_clean_merges(project, name):
+    write_project(project)
+    base, ours, theirs, merged = CLEAN[name]
+    for sides in ((ours, theirs), (theirs, ours)):
+        assert json.loads(merge(project, base, *sides, status=0)[0])["entities"] == merged
+
+
+def moved(*position):
+    return {"components": {"Transform": {"position": list(position)}}}
+
+
+# base, ours, theirs, words of the reason, and the scenes that keeping each side gives where those are not the sides.
+CONFLICTS = {
+    "one field two ways": ({"a": A}, {"a": unit(hp=5, speed=2)}, {"a": unit(hp=6, speed=1)}, "a.Unit.hp: changed two ways",
+                           {"a": unit(hp=5, speed=2)}, {"a": unit(hp=6, speed=2)}),
+    "a vector is one value": ({"a": moved(0, 0, 1)}, {"a": moved(1, 0, 1)}, {"a": moved(0, 0, 2)}, "two ways"),
+    "a list edit is one value": ({"t": tank(**unit(waves={"removed": [[0]]}))}, {"t": tank(**unit(waves={"removed": [[1]]}))},
+                                 {"t": tank(**unit(waves={"removed": [[0]], "added": [{"value": 1}]}))}, "two ways"),
+    "the end of a list": ({"a": unit(waves=[1, 2, 3])}, {"a": unit(waves=[1, 2])}, {"a": unit(waves=[1, 2, 4])}, "element 2"),
+    "one new id": ({}, {"a": unit(hp=1)}, {"a": unit(speed=1)}, "added by both"),
+    "delete and edit": ({"k": {}, "a": A}, {"k": {}}, {"k": {}, "a": B}, "deleted by ours, edited by theirs"),
+    "a deleted component": ({"a": A}, {"a": {}}, {"a": B}, "deleted by ours"),
+    "new descendants of a deleted chain": (
+        {"p": B, "a": under("p")}, {}, {"p": B, "a": under("p"), "n": under("a", {}), "m": under("n", {})}, "under 'a'"),
+    "a new reference in a list": ({"a": A, "k": unit(friends=[])}, {"k": unit(friends=[])},
+                                  {"a": A, "k": unit(friends=["a"])}, "refers to 'a'"),
+    "a reference into a deleted instance": ({"t": tank(), "k": B}, {"k": B}, {"t": tank(), "k": unit(hp=2, target="t/lamp")},
+                                            "refers to 't/lamp'"),
+    "a child below a removed part": ({"t": tank()}, {"t": tank(overrides={"mast": None})},
+                                     {"t": tank(), "n": under("t/lamp")}, "removed by ours"),
+    "a cycle": ({"a": A, "b": B}, {"a": under("b"), "b": B}, {"a": A, "b": under("a", B)}, "cycle"),
+    "a cycle through an instance": ({"a": A, "t": tank()}, {"a": under("t/lamp"), "t": tank()},
+                                    {"a": A, "t": tank(overrides={"mast": {"parent": "a"}})}, "cycle"),
+    "another prefab": ({"t": tank()}, {"t": {"prefab": "heavy.prefab.json"}}, {"t": tank(layer=1)}, "changed its prefab"),
+    "two renames": ({"a": A}, {"x": A}, {"y": A}, "renamed it to 'y'"),
+    "rename and delete": ({"a": A}, {"x": A}, {}, "deleted by theirs"),
+}
+
+
+@pytest.mark.parametrize("name", CONFLICTS)
+def test_conflicts(project, name):
+    write_project(project)
+    base, ours, theirs, reason, *kept = CONFLICTS[name]
+    text, done = merge(project, base, ours, theirs, status=1)
+    assert reason in done.stderr
+    for side, expected in enumerate(kept or (ours, theirs)):
+        preferred = merge(project, base, ours, theirs, "--prefer", ("ours", "theirs")[side], status=0)[0]
+        project.scene("expected.scene.json", expected)
+        for result in (preferred, keep(text, side)):
+            project.write("kept.scene.json", json.loads(result))
+            project.run("prefabdiff", "diff", "kept.scene.json", "expected.scene.json")
+
+
+def test_markers_hold_just_the_member(project):
+    write_project(project)
+    text = merge(project, {"a": A}, {"a": unit(hp=5, speed=1)}, {"a": unit(hp=6, speed=1)}, status=1)[0]
+    assert [[side.strip() for side in block] for block in CONFLICT.findall(text)] == [['"hp": 5,', '"hp": 6,']]
+
+
+def test_a_string_of_unknown_type_that_may_be_a_reference_is_a_conflict(project):
+    theirs = {"a": A, "k": {"components": {"New": {"friend": "a"}}}}
+    for ours in ({}, {"z": A}):
+        assert "refers to 'a'" in merge(project, {"a": A}, ours, theirs, status=1)[1].stderr
+
+
+def test_references_in_script_properties_follow_a_rename(project):
+    write_project(project)
+    project.write("s.lua", 'return { properties = { friend = { type = "entity" } } }')
+
+    def script(friend):
+        return {"components": {"Script": {"path": "s.lua", "properties": {"friend": friend}}}}
+
+    text = merge(project, {"a": A}, {"z": A}, {"a": A, "k": script("a")}, status=0)[0]
+    assert json.loads(text)["entities"] == {"z": A, "k": script("z")}
+
+
+def test_comments_outlive_what_they_were_about(project):
+    base = '{"entities": {\n  "a": {"layer": 1},\n  "b": {"layer": 1} // old\n}}\n'
+    ours = '// ours\n{"entities": {\n  "b": {"layer": 1} // mine\n}}\n'
+    theirs = '// theirs\n{"entities": {\n  // about a\n  "a": {"layer": 1},\n  "b": {"layer": 2} // yours\n}}\n'
+    text = merge(project, base, ours, theirs, status=0)[0]
+    assert loads(text) == {"entities": {"b": {"layer": 2}}}
+    assert sorted(comments(text)) == ["// about a", "// mine", "// ours", "// theirs", "// yours"]
+
+
+def test_the_result_has_our_layout(project):
+    def text(entities, **layout):
+        return json.dumps({"entities": entities}, **layout) + "\n"
+
+    ours = text({"a": A, "x": {}}, indent="\t").replace("\n", "\r\n")
+    merged = merge(project, text({"a": A}, indent=2), ours, text({"a": A, "y": B}, indent=4), status=0)[0]
+    assert merged == text({"a": A, "x": {}, "y": B}, indent="\t").replace("\n", "\r\n")
+
+
+@pytest.mark.parametrize("broken", range(3))
+@pytest.mark.parametrize("fault", ['{"entities": {"a": ', '{"entities": {"a": {}, "a": {}}}'])
+def test_an_input_that_cannot_be_parsed_costs_no_work(project, broken, fault):
+    texts = [f'{{"entities": {{"{name}": {{}}}}}}\n' for name in "abc"]
+    texts[broken] = fault + "\n"
+    text = merge(project, *texts, "--prefer", "ours", status=1)[0]
+    assert [keep(text, 0), keep(text, 1)] == texts[1:]
+
+
+def test_a_missing_input_changes_nothing(project):
+    project.write("ours", "{}")
+    project.run("prefabdiff", "merge", "ours", "ours", "gone", status=2)
+    assert project.read("ours") == "{}"
+
+
+def test_a_deep_chain_takes_no_stack(project):
+    chain = {f"e{i}": {"parent": f"e{i - 1}"} if i else {} for i in range(30000)}
+    text = merge(project, chain, {}, {**chain, "n": {"parent": "e29999"}}, status=1)[0]
+    assert [len(json.loads(keep(text, side))["entities"]) for side in (0, 1)] == [0, 30001]
+
+
+def leaves(value, path=()):
+    if not isinstance(value, dict):
+        return {path: sorted(value) if path[-1] == "flags" else value}
+    return {key: leaf for name, member in value.items() for key, leaf in leaves(member, (*path, name)).items()}
+
+
+def assert_holds_edits(merged, base, side, other):
+    merged, base, side, other = map(leaves, (merged, base, side, other))
+    for path in base.keys() | side.keys():
+        edit = side.get(path, "absent")
+        is_shared_list = list in (type(edit), type(base.get(path))) and other.get(path) != base.get(path)
+        if edit != base.get(path, "absent") and not is_shared_list:
+            assert merged.get(path, "absent") == edit, path
+
+
+def test_the_laws_of_merging(project):
+    write_project(project)
+    clean_count = 0
+    for seed in range(SEEDS):
+        random = Random(seed)
+        base = random_scene(random)
+        ours, theirs = (Scene(random, tag, base).edit(random.randrange(1, 6)) for tag in "ot")
+        texts = [json.dumps({"entities": scene}, indent=2) for scene in (base, ours.entities, theirs.entities)]
+        if seed % 3 == 0:
+            texts[1:] = (untidy({"entities": side.entities}, random, side.tag, 0.1) for side in (ours, theirs))
+        for name, text in zip(("base", "ours", "theirs"), texts):
+            project.write(f"inputs/{seed}-{name}.scene.json", text)
+
+        assert merge(project, texts[0], texts[1], texts[0], status=0)[0] == texts[1], seed
+        assert merge(project, texts[0], texts[0], texts[2], status=0)[0] == texts[2], seed
+        text, done = merge(project, *texts)
+        swapped, swapped_done = merge(project, texts[0], texts[2], texts[1])
+        assert done.returncode == swapped_done.returncode == bool(CONFLICT.search(text)), seed
+        assert set(comments(texts[1]) + comments(texts[2])) <= set(comments(keep(text, 0)) + comments(keep(text, 1))), seed
+        for side in (0, 1):
+            kept = (json.loads if seed % 3 else loads)(keep(text, side))
+            assert leaves(kept) == leaves(loads(keep(swapped, 1 - side))), seed
+            project.write(f"merged/{seed}-{side}.scene.json", keep(text, side))
+        if done.returncode == 0 and not (ours.renamed or theirs.renamed):
+            clean_count += 1
+            assert_holds_edits(loads(text)["entities"], base, ours.entities, theirs.entities)
+            assert_holds_edits(loads(text)["entities"], base, theirs.entities, ours.entities)
+    assert SEEDS / 4 < clean_count < SEEDS * 3 / 4
+    project.run("scenec", "check", "inputs")
+    project.run("scenec", "check", "merged")
