@@ -1,0 +1,350 @@
+"""The editing commands of scenec, one by one."""
+import difflib
+import json
+
+import pytest
+
+from editing import MOVER, TWO_NODES, flat, having, snapshot, tank, unit, write_tanks
+from untidy import comments, loads
+
+SCENE = "main.scene.json"
+TANK = "prefabs/tank.prefab.json"
+
+
+def edit(project, command, *words, **options):
+    return project.run("scenec", command, SCENE, *words, **options)
+
+
+def written(project, path=SCENE):
+    return loads(project.read(path))["entities"]
+
+
+def refused(project, *words):
+    """The codes with which an edit is refused, having changed nothing."""
+    before = snapshot(project)
+    codes = [found["code"] for found in project.diagnostics("scenec", *words)]
+    assert snapshot(project) == before
+    return codes
+
+
+HAND_WRITTEN = """// The first level.
+{
+\t"entities": {
+\t\t"a": { // the boss
+\t\t\t"components": {
+\t\t\t\t"Unit": {
+\t\t\t\t\t"hp": 1.0 /* for now */
+\t\t\t\t},
+\t\t\t},
+\t\t},
+\t},
+}
+""".replace("\n", "\r\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_set_changes_only_the_value_and_undo_gives_the_bytes_back(project, encoding):
+    write_tanks(project, {})
+    project.write(SCENE, HAND_WRITTEN.encode(encoding))
+    edit(project, "set", "a", "Unit.hp=25")
+    assert snapshot(project)[SCENE] == HAND_WRITTEN.replace("1.0", "25").encode(encoding)
+    project.run("scenec", "undo")
+    assert snapshot(project)[SCENE] == HAND_WRITTEN.encode(encoding)
+
+
+@pytest.mark.parametrize("assignment", ["Unit.tint=#ff0000", "Unit.label=x", "layer=3", "Transform.position.y=5"])
+def test_the_diff_of_set_is_one_line(project, assignment):
+    write_tanks(project, {"a": {"components": {"Transform": {"position": [1, 2, 3]}, "Unit": {"hp": 1}}}})
+    before = project.read(SCENE).splitlines()
+    edit(project, "set", "a", assignment)
+    marks = [line[0] for line in difflib.ndiff(before, project.read(SCENE).splitlines()) if line[0] in "+-"]
+    assert marks in (["+"], ["-", "+"])
+
+
+@pytest.mark.parametrize("words, override", [
+    (["set", "t/turret/barrel", "Unit.hp=2"], {"overrides": {"turret/barrel": unit(hp=2)}}),
+    (["set", "t", "Unit.label=12", "Unit.mood=angry", "Unit.target=t/mast"],
+     unit(label="12", mood="angry", target="t/mast")),
+    (["set", "t", 'Unit.label="null"', "Unit.hp=null"], unit(label="null", hp=None)),
+    (["set", "t", "name=Left tank", "flags=static,persistent"], {"name": "Left tank", "flags": ["static", "persistent"]}),
+    (["set", "t", "Transform.position.x=3", "Transform.scale=2,2,2"],
+     having("Transform", position=[3, 1, 0], scale=[2, 2, 2])),
+    (["set", "t", "Unit.waves[1]=7", "Unit.waves[+]=8", "Unit.waves[3]=9"],
+     unit(waves={"changed": [{"index": [1], "value": 7}], "added": [{"value": 9}]})),
+    (["set", "t", "Unit.drops[0].count=4", "Unit.drops.gold.count=1"], unit(drops={"oil": {"count": 4}, "gold": {"count": 1}})),
+    (["set", "t", 'Unit.stats["x.y=z"]=1', "Unit.stats.a=null"], unit(stats={"x.y=z": 1, "a": None})),
+    (["set", "t", "Unit.stats=null", "Unit.stats.c=1"], unit(stats={"a": None, "b": None, "c": 1})),
+    (["set", "t", "Unit.health=1"], unit(hp=1)),
+    (["set", "t", "prefab=prefabs/heavy.prefab.json"], {"prefab": "prefabs/heavy.prefab.json"}),
+    (["add", "t", "Glow"], having("Glow")),
+    (["rm", "t", "Unit"], {"components": {"Unit": None}}),
+    (["rm", "t", "Unit.waves[0]", "Unit.waves[0]"], unit(waves={"removed": [[0], [1]]})),
+    (["rm", "t/mast"], {"overrides": {"mast": None}}),
+    (["reparent", "t/lamp", "t"], {"overrides": {"lamp": {"parent": "t"}}}),
+])
+def test_an_edit_of_an_instance_writes_the_smallest_override(project, words, override):
+    write_tanks(project, {"t": tank()})
+    edit(project, *words)
+    assert written(project) == {"t": tank(**override)}
+
+
+@pytest.mark.parametrize("words, code", [
+    (["set", "t", "Unit.hp=1", "Unit.hp=-1"], "out-of-range"),
+    (["set", "t", "Unit.hp=many"], "wrong-type"),
+    (["set", "t", "Unit.hq=1"], "unknown-field"),
+    (["set", "t", "Unit.waves[9]=1"], "list-edit"),
+    (["set", "t", "Unit.target=nobody"], "dangling-reference"),
+    (["set", "t", "Unit.icon=gone.png"], "missing-file"),
+    (["set", "t/wheel", "layer=1"], "unknown-entity"),
+    (["set", "t/mast", "Glow.power=1"], "requires"),
+    (["add", "t/mast"], "duplicate-id"),
+    (["add", "a:1"], "bad-id"),
+    (["add", "b", "--parent", "nobody"], "unknown-parent"),
+    (["add", "t", "Unit"], "refused"),
+    (["rm", "t"], "dangling-reference"),
+    (["rm", "t", "Glow"], "dangling-override"),
+    (["rm", "t", "Transform"], "refused"),
+    (["dup", "t", "a"], "duplicate-id"),
+    (["reparent", "t", "t/lamp"], "parent-cycle"),
+    (["reparent", "t/lamp", "null"], "refused"),
+    (["rename", "t/mast", "t/pole"], "refused"),
+    (["rename", "t", "a"], "duplicate-id"),
+    (["revert", "t", "Unit.hp"], "refused"),
+    (["unpack", "a"], "refused"),
+    (["extract", "a", "new.prefab.json"], "dangling-reference"),
+    (["extract", "t", TANK], "refused"),
+])
+def test_a_bad_edit_is_refused(project, words, code):
+    write_tanks(project, {"t": tank(), "a": unit(target="t/mast")})
+    assert refused(project, words[0], SCENE, *words[1:]) == [code]
+
+
+def test_an_edit_that_would_break_another_file_is_refused_unless_forced(project):
+    write_tanks(project, {"t": tank(**unit(waves={"removed": [[2]]}))})
+    assert refused(project, "set", TANK, "hull", "Unit.waves=[1]") == ["list-edit"]
+    assert "warning" in project.run("scenec", "set", TANK, "hull", "Unit.waves=[1]", "--force").stderr
+
+
+def test_a_file_with_errors_can_be_repaired_one_at_a_time(project):
+    write_tanks(project, {"a": unit(hp=-1, hpp=2), "b": {"parent": "gone", **having("Nonsense")}})
+    assert refused(project, "set", SCENE, "b", "Unit.hp=-1") == ["out-of-range"]
+    for words in (["set", "a", "Unit.hp=1"], ["rm", "a", "Unit.hpp"], ["reparent", "b", "a"], ["rm", "b", "Nonsense"]):
+        project.run("scenec", "check", status=1)
+        edit(project, *words)
+    project.run("scenec", "check")
+
+
+def test_a_dry_run_prints_a_patch_and_writes_nothing(project):
+    write_tanks(project, {"t": tank(overrides={"mast": {"layer": 1}}), "a": {"parent": "t/mast"}})
+    before = snapshot(project)
+    words = ("scenec", "extract", TANK, "mast", "prefabs/new/mast.prefab.json")
+    patch = project.run(*words, "--dry-run").stdout
+    assert snapshot(project) == before and not (project.root / ".nc").exists()
+    project.run(*words)
+    after = snapshot(project)
+    project.run("scenec", "undo")
+    assert not (project.root / "prefabs/new").exists()
+    project.run("git", "apply", stdin=patch)
+    assert snapshot(project) == after
+
+
+def test_add(project):
+    write_tanks(project, {})
+    project.run("scenec", "add", "../new.scene.json", "level", "--create", cwd="prefabs")
+    project.run("scenec", "add", "../new.scene.json", "t", "Glow.power=2", "--parent", "level", "--prefab",
+                "tank.prefab.json", cwd="prefabs")
+    assert written(project, "new.scene.json") == {"level": {}, "t": tank(parent="level", **having("Glow", power=2))}
+    project.run("scenec", "fmt", "--check", "new.scene.json")
+    assert refused(project, "add", TANK, "second") == ["prefab-root"]
+
+
+def test_rm_takes_the_subtree_and_names_what_still_refers_to_it(project):
+    write_tanks(project, {"t": tank(overrides={"lamp": {"layer": 1}}), "bulb": {"parent": "t/lamp"},
+                          "moth": unit(target="bulb")})
+    assert "'moth' refers to 'bulb'" in edit(project, "rm", "t/mast", status=1).stderr
+    edit(project, "rm", "moth", "Unit.target")
+    edit(project, "rm", "t/mast")
+    assert written(project) == {"t": tank(overrides={"mast": None}), "moth": unit()}
+
+
+def test_reparent_keeps_the_world_pose_in_round_numbers(project):
+    write_tanks(project, {"p": having("Transform", position=[10, 0, 0], rotation=[0, 90, 0], scale=[2, 2, 2]),
+                          "q": having("Transform", scale=[1, 2, 3]), "zero": having("Transform", scale=[0, 1, 1]),
+                          "a": having("Transform", position=[10, 1, -4], scale=[1, -1, 1])})
+    edit(project, "reparent", "a", "p")
+    transform = written(project)["a"]["components"]["Transform"]
+    assert (transform["position"], transform["scale"]) == ([2, 0.5, 0], [0.5, -0.5, 0.5])
+    edit(project, "set", "a", "world_position=[10,0,-2]", "Transform.rotation=[0,45,0]")
+    assert written(project)["a"]["components"]["Transform"]["position"] == [1, 0, 0]
+    assert refused(project, "reparent", SCENE, "a", "q") == refused(project, "reparent", SCENE, "a", "zero") == ["refused"]
+    before = written(project)["a"]
+    edit(project, "reparent", "a", "q", "--keep-local")
+    assert written(project)["a"] == {**before, "parent": "q"}
+
+
+def test_rename_reaches_every_variant_and_scene_and_script_property(project):
+    write_tanks(project, {
+        "h": {"prefab": "prefabs/heavy.prefab.json", "overrides": {"turret/barrel": unit(label="h/turret/barrel")}},
+        "a": {"parent": "h/turret/barrel", **having("Script", path="mover.lua", properties={"follow": "h/turret/barrel"})}})
+    project.write("mover.lua", "local _ = 'h/turret/barrel'\n" + MOVER)
+    before = json.dumps(flat(project), sort_keys=True)
+    assert "mover.lua:1:" in project.run("scenec", "rename", "prefabs/gun.prefab.json", "barrel", "bore").stderr
+    assert json.dumps(flat(project), sort_keys=True) == before.replace("barrel", "bore").replace(
+        '"label": "h/turret/bore', '"label": "h/turret/barrel')
+
+
+def test_rename_repairs_what_refers_to_an_id_that_is_gone(project):
+    write_tanks(project, {"t": tank(overrides={"lamp": {"layer": 1}}), "c": {"prefab": "car.obj", "overrides": {
+        "Tyre": having("Collider", shape="hull", hull="car.obj#Tyre")}}})
+    project.write("car.obj", TWO_NODES)
+    project.write(TANK, project.read(TANK).replace("lamp", "light"))
+    project.run("scenec", "rename", TANK, "lamp", "light")
+    project.run("scenec", "rename", "car.obj", "Tyre", "Wheel")
+    assert flat(project)["t/light"]["layer"] == 1
+    assert flat(project)["c/Wheel"]["components"]["Collider"]["hull"] == "car.obj#Wheel"
+
+
+def test_a_file_that_cannot_be_parsed_stops_a_refactor_that_it_may_be_part_of(project):
+    write_tanks(project, {})
+    project.write("unrelated.scene.json", "{")
+    project.run("scenec", "rename", TANK, "lamp", "light")
+    project.write(SCENE, json.dumps({"entities": {"t": tank()}})[:-1])
+    assert refused(project, "rename", TANK, "light", "lamp") == refused(project, "mv", TANK, "x.prefab.json") == ["syntax"]
+
+
+def test_mv_rewrites_every_kind_of_path_and_lists_scripts(project):
+    write_tanks(project, {"a": {"components": {
+        "MeshRenderer": {"mesh": "art/car.obj#Body", "material": "m.material.json"}, "Unit": {"label": "art/a.png"},
+        "Script": {"path": "mover.lua", "properties": {"icon": ".\\art\\a.png"}}}}, "b": unit(icon="artful/a.png")},
+        start=SCENE, include=["art/*.png"], **{"import": [{"match": "art/**", "lods": 0}]})
+    for name, text in {"art/car.obj": TWO_NODES, "art/a.png": "", "artful/a.png": "",
+                       "m.material.json": {"texture": "art/a.png"}, "mover.lua": f"local _ = 'art/a.png'\n{MOVER}"}.items():
+        project.write(name, text)
+    first = snapshot(project)
+    assert "mover.lua:1:12" in project.run("scenec", "mv", "art", "assets/pictures").stderr
+    project.run("scenec", "mv", SCENE, "prefabs")
+    project.run("scenec", "check", "--strict")
+    settings = json.loads(project.read("project.json"))
+    assert (settings["start"], settings["include"], settings["import"][0]["match"]) == (
+        "prefabs/main.scene.json", ["assets/pictures/*.png"], "assets/pictures/**")
+    assert flat(project, "prefabs/main.scene.json")["a"]["components"]["Unit"]["label"] == "art/a.png"
+    project.run("scenec", "undo")
+    project.run("scenec", "undo")
+    assert snapshot(project) == first and not (project.root / "assets").exists()
+
+
+def test_mv_repairs_after_a_move_by_hand_and_overwrites_nothing(project):
+    write_tanks(project, {"t": tank()})
+    before = flat(project)
+    (project.root / TANK).rename(project.root / "moved.prefab.json")
+    project.run("scenec", "mv", TANK, "moved.prefab.json")
+    assert flat(project) == before
+    for new, code in {"prefabs/gun.prefab.json": "refused", "../out.prefab.json": "path-outside"}.items():
+        assert refused(project, "mv", "moved.prefab.json", new) == [code]
+    assert set(refused(project, "mv", "moved.prefab.json", "moved.txt")) == {"wrong-type"}
+    assert refused(project, "mv", "prefabs", "prefabs/inner") == ["refused"]
+
+
+def test_the_prefab_workflow(project):
+    write_tanks(project, {"level": {}, "post": {"parent": "level", **having("Transform", position=[1, 0, 0])},
+                          "bulb": {"parent": "post", **unit(target="post")}, "moth": unit(target="bulb")})
+    edit(project, "extract", "post", "prefabs/post.prefab.json")
+    assert written(project)["moth"] == unit(target="post/bulb")
+    edit(project, "dup", "post", "other")
+    extracted = project.read(SCENE)
+    edit(project, "set", "other/bulb", "Unit.hp=5", "Unit.target=other/bulb", "layer=2")
+    edit(project, "revert", "other/bulb", "layer")
+    edit(project, "push", "other/bulb")
+    assert project.read(SCENE) == extracted
+    assert written(project, "prefabs/post.prefab.json") == {"post": {}, "bulb": {"parent": "post", **unit(hp=5, target="bulb")}}
+    edit(project, "set", "other/bulb", "Unit.target=moth")
+    assert refused(project, "push", SCENE, "other/bulb") == ["dangling-reference"]
+    before = flat(project)
+    edit(project, "unpack", "other")
+    project.run("scenec", "set", "prefabs/post.prefab.json", "bulb", "Unit.hp=6")
+    assert flat(project)["other/bulb"] == before["other/bulb"] and flat(project)["post/bulb"] != before["post/bulb"]
+
+
+def test_push_and_revert_of_a_whole_instance_leave_it_where_it_stands(project):
+    placed = having("Transform", position=[5, 0, 0])
+    tweaks = {"components": {"Transform": {"position": [5, 0, 0], "scale": [2, 2, 2]}, "Unit": {
+        "waves": {"removed": [[0]]}, "stats": {"a": None}}}, "overrides": {
+        "mast": None, "lamp": {"parent": "t"}, "turret/barrel": {"components": {"Unit": None}}}}
+    for command in ("revert", "push"):
+        write_tanks(project, {"t": tank(**tweaks)})
+        project.scene("prefabs/heavy.prefab.json", {"heavy": tank()})
+        before = flat(project)
+        edit(project, command, "t", "--all")
+        assert written(project) == {"t": tank(**placed)}
+        assert (flat(project) == before) == (command == "push")
+
+
+def test_unpack_keeps_comments_scripts_and_nodes(project):
+    write_tanks(project, {})
+    project.write("mover.lua", MOVER)
+    project.write("car.obj", TWO_NODES)
+    project.scene("m.prefab.json", {"m": {"prefab": "car.obj", "layer": 3, **having(
+        "Script", path="mover.lua", properties={"follow": "m/Body"})}})
+    project.write(SCENE, """{"entities": {
+      "a": { // one
+        "prefab": "m.prefab.json",
+        "components": {"Script": {"properties": {"speed": 3 /* two */}}},
+        "overrides": {
+          // three
+          "Wheel": {"name": "w"}
+        }
+      }
+    }}""")
+    before = flat(project)
+    edit(project, "unpack", "a")
+    assert flat(project) == before and "prefab" not in project.read(SCENE)
+    assert comments(project.read(SCENE)) == ["// one", "/* two */", "// three"]
+
+
+def test_prune_drops_only_what_dangles(project):
+    write_tanks(project, {
+        "t": tank(components={"Glow": None, "Unit": {"stats": {"z": None, "a": None}, "waves": {
+            "changed": [{"index": [7], "value": 1}], "removed": [[0], [9]]}}},
+            overrides={"wheel": {"layer": 1}, "mast": None, "lamp": {"layer": 2}, "turret": {"layer": 3}}),
+        "u": tank(overrides={"wheel": None})})
+    assert project.run("scenec", "prune").stderr.count("note:") == 7
+    assert written(project) == {"u": tank(), "t": tank(**unit(stats={"a": None}, waves={"removed": [[0]]}),
+                                                       overrides={"mast": None, "turret": {"layer": 3}})}
+    project.run("scenec", "check")
+
+
+BATCH = """# Each line sees those before it.
+add main.scene.json post Unit.waves=[1, 2] 'name=Lamp post'
+["add", "main.scene.json", "bulb", "--parent", "post"]
+extract main.scene.json post new/post.prefab.json
+mv new made
+mv prefabs/gun.prefab.json made
+mv made parts
+scenec rename parts/post.prefab.json bulb "the bulb"
+set main.scene.json "post/the bulb" Unit.stats={"a b": 1}
+push main.scene.json post/the\\ bulb
+"""
+
+
+def test_a_batch_is_one_transaction_and_one_step(project):
+    write_tanks(project, {"t": tank()})
+    first = snapshot(project)
+    for bad in ("set main.scene.json t Unit.hp=-1", "rm main.scene.json nobody", "check", "set 'open", "rm -n a b"):
+        project.run("scenec", "batch", stdin=BATCH + bad, status=1)
+        assert snapshot(project) == first
+    project.run("scenec", "batch", stdin=BATCH)
+    project.run("scenec", "check")
+    assert written(project, "parts/post.prefab.json")["the bulb"] == {"parent": "post", **unit(stats={"a b": 1})}
+    last = snapshot(project)
+    project.run("scenec", "undo")
+    assert snapshot(project) == first
+    project.run("scenec", "redo")
+    assert snapshot(project) == last
+
+
+def test_a_long_batch_of_changes_to_the_hierarchy(project):
+    write_tanks(project, {"e0": {}})
+    lines = [f"add {SCENE} e{i} --parent e{i // 2}" for i in range(1, 2000)]
+    lines += [f"rename {SCENE} e{i} f{i}" for i in range(2000)] + [f"rm {SCENE} f{i}" for i in range(500, 1000)]
+    project.run("scenec", "batch", stdin="\n".join(lines))
+    assert written(project) == {"f0": {}, **{f"f{i}": {"parent": f"f{i // 2}"} for i in range(1, 500)}}
