@@ -68,6 +68,15 @@ def test_random_clouds(project, seed):
     check_hull(cook(project, "cloud.obj", cloud(points), "hull"), points)
 
 
+@pytest.mark.parametrize("noise", [1e-7, 1e-6, 3e-6, 1e-5, 1e-4, 1e-3])
+def test_nearly_coplanar_points_leave_no_dents(project, noise):
+    random = np.random.default_rng(3)
+    points = turned(np.clip(random.normal(size=(1500, 3)), -1, 1) + random.normal(size=(1500, 3)) * noise, random)
+    hull = cook(project, "crate.obj", cloud(points), "hull")
+    check_hull(hull, points)
+    assert hull.info["volume"] < 8.2
+
+
 @pytest.mark.parametrize("height", [0, 0.0001])
 def test_flat_input_is_thickened_to_a_centimetre(project, height):
     points = BOX * [2, height, 2]

@@ -46,6 +46,7 @@ def test_strips_and_fans_keep_their_winding(project, mode, order):
 
 def test_a_side_buffer_with_a_space_in_its_name(project):
     gltf = one_mesh()
+    project.write("other/my data.bin", gltf.data)
     assert "my data.bin" in refusal(project, "m.gltf", gltf.text("my%20data.bin"))["message"]
     project.write("my data.bin", gltf.data[:20])
     assert "cut off" in refusal(project, "m.gltf", gltf.text("my%20data.bin"))["message"]
@@ -174,6 +175,12 @@ def test_fbx_pivots_are_folded_and_geometric_transforms_not_inherited(project):
         "m": None, "m/door": "m", "m/knob": "m/door"}
 
 
+def test_an_fbx_joint_may_leave_its_parents_scale_behind(project):
+    hand = {"Lcl Translation": [1, 0, 0], "InheritType": 2}
+    model = cook(project, "m.fbx", fbx([("arm", None, {"Lcl Scaling": [3, 2, 1]}), ("hand", "arm", hand)]))
+    assert sorted(model.positions[1].round(3).tolist()) == [[3, 0, 0], [3, 2, 0], [4, 0, 0]]
+
+
 @pytest.mark.parametrize("name, content", [
     ("m.stl", "solid\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n"),
     ("m.ply", "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
@@ -197,7 +204,7 @@ def test_other_formats_with_a_byte_order_mark(project, encoding):
 
 
 def test_unknown_and_cut_off_files(project):
-    assert "no model format" in refusal(project, "m.xyz9", "nothing of note\n")["message"]
+    assert "not a model in a known format" in refusal(project, "m.xyz9", "nothing of note\n")["message"]
     assert "cut off" in refusal(project, "m.fbx", fbx([("a", None, {})])[:330])["message"]
 
 

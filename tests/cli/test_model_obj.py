@@ -108,6 +108,12 @@ def test_concave_polygons_are_covered_exactly_once(project, outline):
     assert model.areas[:, 1].sum() == pytest.approx(area, 1e-3)
 
 
+def test_a_vast_fan_takes_no_longer_than_its_size(project):
+    project.write("fan.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\ns 1\n" + "f 1 2 3\n" * 300000)
+    project.run("ncbuild", "cook", "fan.obj", "-o", "out.ncpak")
+    assert entries(project)["fan.obj", "model"]["info"]["triangles"] == 300000
+
+
 @pytest.mark.parametrize("first, second, height, is_smooth", [
     ("", "", 0.2, False), ("s 1", "", 2, True), ("s 1", "s 2", 0.2, False), ("s off", "", 0.2, False),
     ("s 1", "usemtl other", 2, True)])

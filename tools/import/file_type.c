@@ -44,6 +44,7 @@ static const struct {
     SIGNATURE(0, "Kaydara FBX", "an FBX model"),
     SIGNATURE(0, "BLENDER", "a Blender document"),
     SIGNATURE(0, "PK\3\4", "a ZIP archive"),
+    SIGNATURE(0, "/annex/objects/", "a git-annex pointer"),
     SIGNATURE(0, "%PDF", "a PDF document"),
     SIGNATURE(0, "<!DOCTYPE", "a web page"),
     SIGNATURE(0, "<!doctype", "a web page"),

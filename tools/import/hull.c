@@ -24,12 +24,8 @@ typedef struct {
     NcPoint axes[3]; /* along the longest way, across it, and through the thinnest */
 } Cloud;
 
-static NcPoint to_point(NcVec3 v) {
-    return (NcPoint){v.x, v.y, v.z};
-}
-
 static bool fill_cloud(Cloud *cloud, NcSurface *surface, NcImport *import) {
-    NcPoint min = to_point(surface->bounds.min), diagonal = nc_point_sub(to_point(surface->bounds.max), min);
+    NcPoint min = nc_point_of(surface->bounds.min), diagonal = nc_point_sub(nc_point_of(surface->bounds.max), min);
     double size = nc_point_length(diagonal);
     if (size < MIN_SIZE)
         return NC_FAIL(&import->diag, NC_CODE_DEGENERATE, import->request.path,
@@ -45,7 +41,7 @@ static bool fill_cloud(Cloud *cloud, NcSurface *surface, NcImport *import) {
     size_t count = nc_weld(surface->positions, surface->position_count, sizeof(NcVec3), NULL, 0);
     for (size_t i = 0; i < count; i++)
         NC_ARRAY_PUSH(&cloud->points,
-                      nc_point_scale(nc_point_sub(to_point(surface->positions[i]), cloud->origin), 1 / cloud->scale));
+                      nc_point_scale(nc_point_sub(nc_point_of(surface->positions[i]), cloud->origin), 1 / cloud->scale));
     return true;
 }
 
@@ -102,22 +98,40 @@ static bool contains(const NcPolytope *hull, const NcPointArray *points, double 
     return true;
 }
 
-static bool make_hull(NcHullView *view, const Cloud *cloud, size_t limit, NcArena *arena) {
-    NcPolytopeOptions merged = {.tolerance = 4 * cloud->noise};
-    double radius = 16 * cloud->noise;
-    NcPolytope rough, inner = {0}, outer = {0};
+/* Slivers that rounding has tilted make a hull dented, which misleads whoever takes planes from its triangles. */
+static bool is_sound(const NcHullView *view, const Cloud *cloud) {
+    return nc_solid_dent(view) <= (1e-5 + 16 * cloud->noise) * cloud->scale;
+}
+
+static bool make_enclosing_hull(NcHullView *view, const Cloud *cloud, const NcPolytope *inner, NcEncloseOptions options,
+                                NcArena *arena) {
+    NcPolytope outer = {0};
     NcPointArray corners = {0};
-    bool ok = nc_polytope_of_points(&rough, &cloud->points, (NcPolytopeOptions){.max_vertices = MAX_ROUGH_VERTICES});
-    nc_points_thin_out(&rough.vertices, radius);
-    ok = ok && nc_polytope_of_points(&inner, &rough.vertices, merged);
-    bool is_exact = ok && inner.vertices.count <= limit && contains(&inner, &cloud->points, 2 * radius) &&
-                    nc_solid_describe(view, &inner, cloud->origin, cloud->scale, arena);
-    if (ok && !is_exact)
-        ok = nc_polytope_enclose(&corners, &cloud->points, &inner, cloud->axes, limit, radius) &&
-             nc_polytope_of_points(&outer, &corners, merged) &&
-             nc_solid_describe(view, &outer, cloud->origin, cloud->scale, arena);
+    bool ok = nc_polytope_enclose(&corners, &cloud->points, inner, options) &&
+              nc_polytope_of_points(&outer, &corners, (NcPolytopeOptions){.tolerance = options.radius / 4}) &&
+              nc_solid_describe(view, &outer, cloud->origin, cloud->scale, arena);
     NC_ARRAY_FREE(&corners);
     nc_polytope_free(&outer);
+    return ok;
+}
+
+/* The exact hull where that will do. Otherwise one around it, with ever less detail until it is sound. */
+static bool make_hull(NcHullView *view, const Cloud *cloud, size_t limit, NcArena *arena) {
+    enum { ATTEMPTS = 4 };
+    NcEncloseOptions options = {.axes = cloud->axes, .limit = limit, .radius = 16 * cloud->noise, .detail = 2e-3};
+    NcPolytope rough, inner = {0};
+    bool has_inner =
+        nc_polytope_of_points(&rough, &cloud->points, (NcPolytopeOptions){.max_vertices = MAX_ROUGH_VERTICES});
+    nc_points_thin_out(&rough.vertices, options.radius);
+    has_inner = has_inner &&
+                nc_polytope_of_points(&inner, &rough.vertices, (NcPolytopeOptions){.tolerance = options.radius / 4});
+
+    bool ok = has_inner && inner.vertices.count <= limit && contains(&inner, &cloud->points, 2 * options.radius) &&
+              nc_solid_describe(view, &inner, cloud->origin, cloud->scale, arena);
+    for (int attempt = 0; has_inner && attempt < ATTEMPTS && !(ok && is_sound(view, cloud)); attempt++) {
+        ok = make_enclosing_hull(view, cloud, &inner, options, arena);
+        options.detail *= 5;
+    }
     nc_polytope_free(&inner);
     nc_polytope_free(&rough);
     return ok;
@@ -145,16 +159,12 @@ static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
     return nc_hull_open(&hull, blob, name, diag);
 }
 
-static uint32_t triangle_count(const NcHullView *hull) {
-    return hull->corner_count - 2 * hull->face_count;
-}
-
 static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
     NcHullView hull;
     if (!nc_hull_open(&hull, blob, name, diag))
         return false;
     NcVec3 center = hull.mass.center;
-    nc_export_summary(json, triangle_count(&hull), hull.bounds);
+    nc_export_summary(json, nc_solid_triangle_count(&hull), hull.bounds);
     nc_json_write_int(json, "vertices", hull.vertex_count);
     nc_json_write_int(json, "faces", hull.face_count);
     nc_json_write_int(json, "edges", hull.edge_count);
@@ -164,47 +174,13 @@ static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag)
     return true;
 }
 
-/* The least height of the triangles that fan out from one corner of a face. */
-static float thinnest_in_fan(const NcHullView *hull, const NcHullFace *face, uint32_t apex) {
-    const uint16_t *corners = hull->corners + face->first_corner;
-    float thinnest = INFINITY;
-    for (uint32_t i = 2; i < face->corner_count; i++) {
-        NcVec3 a = nc_vec3_sub(hull->vertices[corners[(apex + i - 1) % face->corner_count]], hull->vertices[corners[apex]]);
-        NcVec3 b = nc_vec3_sub(hull->vertices[corners[(apex + i) % face->corner_count]], hull->vertices[corners[apex]]);
-        thinnest = fminf(thinnest, nc_vec3_length(nc_vec3_cross(a, b)) / (nc_vec3_length(a) + nc_vec3_length(b)));
-    }
-    return thinnest;
-}
-
-/* Fans out from the corner that avoids slivers best, since rounding tilts a sliver out of its face's plane. */
-static uint32_t *triangulate(uint32_t *next, const NcHullView *hull, const NcHullFace *face) {
-    uint32_t apex = 0, count = face->corner_count;
-    float best = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        float thinnest = thinnest_in_fan(hull, face, i);
-        if (thinnest > best) {
-            best = thinnest;
-            apex = i;
-        }
-    }
-    const uint16_t *corners = hull->corners + face->first_corner;
-    for (uint32_t i = 2; i < count; i++) {
-        *next++ = corners[apex];
-        *next++ = corners[(apex + i - 1) % count];
-        *next++ = corners[(apex + i) % count];
-    }
-    return next;
-}
-
 static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
     (void)extension;
     NcHullView hull;
     if (!nc_hull_open(&hull, blob, name, diag))
         return false;
-    uint32_t *indices = nc_alloc(triangle_count(&hull), sizeof(uint32_t[3])), *next = indices;
-    for (uint32_t i = 0; i < hull.face_count; i++)
-        next = triangulate(next, &hull, &hull.faces[i]);
-    nc_export_triangles(out, hull.vertices, hull.vertex_count, indices, triangle_count(&hull));
+    uint32_t *indices = nc_solid_triangulate(&hull);
+    nc_export_triangles(out, hull.vertices, hull.vertex_count, indices, nc_solid_triangle_count(&hull));
     free(indices);
     return true;
 }

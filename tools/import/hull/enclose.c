@@ -3,12 +3,11 @@
    of the model's own planes. Flat sides therefore stay exactly where they are. */
 #include "import/hull/polytope.h"
 
-/* A cut that would pass the limit is skipped, since a smaller one may fit. This many end the search. */
-enum { MAX_SKIPPED_CUTS = 24 };
+#include <string.h>
 
-/* A cut is skipped too where it would leave an edge shorter than this share of the shape's least width: once rounded to
-   floats, such an edge has no reliable direction. */
-#define MIN_EDGE 2e-3
+/* A cut is skipped where it would pass the limit, or leave an edge too short to keep its direction in floats. Another
+   may still fit, but this many skips end the search. */
+enum { MAX_SKIPPED_CUTS = 24 };
 
 typedef NC_ARRAY(NcPlane) PlaneArray;
 
@@ -52,51 +51,99 @@ static size_t deepest_cut(const NcPolytope *inner, const bool *is_tried, const N
     return best;
 }
 
-/* Merges the corners that all but coincide. Fails where too many are left, or two are closer than `min_edge`. */
-static bool settle(NcPointArray *vertices, size_t limit, double radius, double min_edge) {
-    nc_points_thin_out(vertices, radius);
-    size_t count = vertices->count;
-    nc_points_thin_out(vertices, min_edge);
-    return count <= limit && vertices->count == count;
+/* The normal of the largest face that is at right angles to `across`, or of any where that is zero. */
+static NcPoint largest_face(const NcPolytope *hull, NcPoint across) {
+    NcPoint best = {0};
+    double best_area = 0;
+    for (const NcPolytopeFace *face = hull->faces.items; face < hull->faces.items + hull->faces.count; face++) {
+        const uint32_t *corners = hull->corners.items + face->first_corner;
+        double area = 0;
+        for (uint32_t i = 0; i < face->corner_count; i++)
+            area += nc_point_dot(face->plane.normal,
+                                 nc_point_cross(hull->vertices.items[corners[i]],
+                                                hull->vertices.items[corners[(i + 1) % face->corner_count]]));
+        if (area > best_area && fabs(nc_point_dot(face->plane.normal, across)) < 0.1) {
+            best_area = area;
+            best = face->plane.normal;
+        }
+    }
+    return best;
+}
+
+/* The upright box, unless the one offered, or one that stands on the largest faces, is much smaller. */
+static void choose_box(NcPoint axes[3], const NcPolytope *inner, const NcPoint offered[3]) {
+    memcpy(axes, (NcPoint[3]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, sizeof(NcPoint[3]));
+    double to_beat = 0.8 * box_volume(&inner->vertices, axes), volume = box_volume(&inner->vertices, offered);
+    if (volume < to_beat) {
+        to_beat = volume;
+        memcpy(axes, offered, sizeof(NcPoint[3]));
+    }
+    NcPoint base = largest_face(inner, (NcPoint){0}), third = nc_point_cross(base, largest_face(inner, base));
+    if (nc_point_length(third) == 0)
+        return;
+    third = nc_point_scale(third, 1 / nc_point_length(third));
+    const NcPoint standing[3] = {base, nc_point_cross(third, base), third};
+    if (box_volume(&inner->vertices, standing) < to_beat)
+        memcpy(axes, standing, sizeof standing);
+}
+
+typedef struct {
+    NcEncloseOptions options;
+    PlaneArray planes;
+    NcPoint inside;
+    double min_edge;
+} Shape;
+
+/* Keeps the newest plane, and updates `vertices`, where it can. A plane that only just misses a corner is moved out a
+   little, until the edges that it makes there are long enough. */
+static bool try_cut(Shape *shape, NcPointArray *vertices) {
+    enum { MAX_MOVES = 4 };
+    NcPointArray cut = {0};
+    bool is_kept = false;
+    for (int move = 0; !is_kept && move <= MAX_MOVES && intersect(&cut, &shape->planes, shape->inside); move++) {
+        nc_points_thin_out(&cut, shape->options.radius);
+        size_t count = cut.count;
+        nc_points_thin_out(&cut, shape->min_edge);
+        if (cut.count == count && count > shape->options.limit)
+            break;
+        is_kept = cut.count == count;
+        NC_ARRAY_LAST(&shape->planes).distance += is_kept ? 0 : shape->min_edge;
+    }
+    if (is_kept) {
+        NC_ARRAY_FREE(vertices);
+        *vertices = cut;
+    } else {
+        NC_ARRAY_FREE(&cut);
+        shape->planes.count--;
+    }
+    return is_kept;
 }
 
 bool nc_polytope_enclose(NcPointArray *vertices, const NcPointArray *points, const NcPolytope *inner,
-                         const NcPoint axes[3], size_t limit, double radius) {
-    static const NcPoint upright[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    if (box_volume(&inner->vertices, axes) > 0.7 * box_volume(&inner->vertices, upright))
-        axes = upright;
-    PlaneArray planes = {0};
-    double min_edge = INFINITY;
+                         NcEncloseOptions options) {
+    Shape shape = {.options = options, .min_edge = INFINITY};
+    NcPoint axes[3];
+    choose_box(axes, inner, options.axes);
     for (size_t i = 0; i < 3; i++) {
-        add_plane(&planes, points, axes[i]);
-        add_plane(&planes, points, nc_point_scale(axes[i], -1));
-        min_edge = fmin(min_edge, MIN_EDGE * (planes.items[2 * i].distance + planes.items[2 * i + 1].distance));
+        add_plane(&shape.planes, points, axes[i]);
+        add_plane(&shape.planes, points, nc_point_scale(axes[i], -1));
+        shape.min_edge = fmin(shape.min_edge, options.detail * nc_points_width(&inner->vertices, axes[i]));
     }
-    NcPoint inside = {0};
     for (size_t i = 0; i < inner->vertices.count; i++)
-        inside = nc_point_add_scaled(inside, inner->vertices.items[i], 1 / (double)inner->vertices.count);
+        shape.inside = nc_point_add_scaled(shape.inside, inner->vertices.items[i], 1 / (double)inner->vertices.count);
 
-    bool ok = intersect(vertices, &planes, inside);
+    bool ok = intersect(vertices, &shape.planes, shape.inside);
     bool *is_tried = nc_alloc_zero(inner->faces.count, sizeof *is_tried);
-    NcPointArray cut = {0};
     /* A cut need not add a corner, so the planes are limited too. */
-    for (int skipped = 0; ok && skipped < MAX_SKIPPED_CUTS && planes.count < 4 * limit;) {
-        size_t face = deepest_cut(inner, is_tried, vertices, 16 * radius);
+    for (int skipped = 0; ok && skipped < MAX_SKIPPED_CUTS && shape.planes.count < 4 * options.limit;) {
+        size_t face = deepest_cut(inner, is_tried, vertices, fmax(16 * options.radius, shape.min_edge / 2));
         if (face == inner->faces.count)
             break;
         is_tried[face] = true;
-        add_plane(&planes, points, inner->faces.items[face].plane.normal);
-        if (intersect(&cut, &planes, inside) && settle(&cut, limit, radius, min_edge)) {
-            NcPointArray before = *vertices;
-            *vertices = cut;
-            cut = before;
-        } else {
-            planes.count--;
-            skipped++;
-        }
+        add_plane(&shape.planes, points, inner->faces.items[face].plane.normal);
+        skipped += !try_cut(&shape, vertices);
     }
-    NC_ARRAY_FREE(&cut);
-    NC_ARRAY_FREE(&planes);
+    NC_ARRAY_FREE(&shape.planes);
     free(is_tried);
     return ok;
 }

@@ -12,6 +12,10 @@ typedef struct {
 
 typedef NC_ARRAY(NcPoint) NcPointArray;
 
+static inline NcPoint nc_point_of(NcVec3 v) {
+    return (NcPoint){v.x, v.y, v.z};
+}
+
 static inline NcPoint nc_point_sub(NcPoint a, NcPoint b) {
     return (NcPoint){a.x - b.x, a.y - b.y, a.z - b.z};
 }
@@ -71,8 +75,14 @@ NC_MUST_USE bool nc_polytope_of_points(NcPolytope *hull, const NcPointArray *poi
 
 void nc_polytope_free(NcPolytope *polytope);
 
-/* Fills `vertices` with the corners of a shape that contains `points`, lies close around them and has at most `limit`
-   corners, which is 8 or more. `inner` is their hull or lies just inside it. `axes` are the unit sides of a box that
-   may fit them better than the upright one. Corners within `radius` of one another count as one. */
+typedef struct {
+    const NcPoint *axes; /* the three unit sides of a box that may fit better than the upright one */
+    size_t limit;        /* the most corners: 8 or more */
+    double radius;       /* corners this close count as one */
+    double detail;       /* the shortest edge, as a share of the shape's least width */
+} NcEncloseOptions;
+
+/* Fills `vertices` with the corners of a shape that contains `points` and lies close around them. `inner` is their hull,
+   or lies just inside it. */
 NC_MUST_USE bool nc_polytope_enclose(NcPointArray *vertices, const NcPointArray *points, const NcPolytope *inner,
-                                     const NcPoint axes[3], size_t limit, double radius);
+                                     NcEncloseOptions options);

@@ -8,3 +8,13 @@
    the shape. */
 NC_MUST_USE bool nc_solid_describe(NcHullView *hull, const NcPolytope *polytope, NcPoint origin, double scale,
                                    NcArena *arena);
+
+static inline uint32_t nc_solid_triangle_count(const NcHullView *hull) {
+    return hull->corner_count - 2 * hull->face_count;
+}
+
+/* The faces as triangles, on the heap. */
+uint32_t *nc_solid_triangulate(const NcHullView *hull);
+
+/* The furthest that a vertex lies outside the plane of one of those triangles. */
+double nc_solid_dent(const NcHullView *hull);

@@ -8,6 +8,7 @@
 typedef struct {
     const struct aiNode *source;
     NcMat4 geometric; /* FBX's transform of the mesh alone, which children do not inherit */
+    NcVec3 scale;     /* its own, as the file has it */
 } NodeSource;
 
 typedef struct {
@@ -107,10 +108,27 @@ static NcStr authored_name(const struct aiNode *node) {
     return is_bracketed || is_made_up ? NC_STR("") : name;
 }
 
+/* Maya's joints are placed by their parent's scale, but not scaled by it. Assimp reports this, and ignores it. */
+static void cancel_parent_scale(NcMat4 *local, NcVec3 scale) {
+    if (!isnormal(scale.x * scale.y * scale.z))
+        return;
+    for (size_t column = 0; column < 3; column++) {
+        local->m[column * 4] /= scale.x;
+        local->m[column * 4 + 1] /= scale.y;
+        local->m[column * 4 + 2] /= scale.z;
+    }
+}
+
 static void add_node(Converter *converter, Visit *visit, const NcMat4 *own) {
+    enum { INHERIT_WITHOUT_SCALE = 2 };
     NcMat4 local = nc_mat4_mul(&visit->pending, own);
+    NcVec3 scale = {nc_vec3_length(nc_mat4_column(&local, 0)), nc_vec3_length(nc_mat4_column(&local, 1)),
+                    nc_vec3_length(nc_mat4_column(&local, 2))};
+    if (converter->is_fbx && visit->parent != NC_MODEL_NONE &&
+        metadata_number(visit->node->mMetaData, "InheritType", 0) == INHERIT_WITHOUT_SCALE)
+        cancel_parent_scale(&local, converter->sources.items[visit->parent].scale);
     uint32_t index = nc_raw_add_node(converter->model, authored_name(visit->node), visit->parent, &local);
-    NC_ARRAY_PUSH(&converter->sources, (NodeSource){visit->node, visit->geometric});
+    NC_ARRAY_PUSH(&converter->sources, (NodeSource){visit->node, visit->geometric, scale});
     nc_map_add(&converter->nodes_by_name, nc_assimp_str(&visit->node->mName), index);
     *visit = (Visit){visit->node, index, NC_MAT4_IDENTITY, NC_MAT4_IDENTITY};
 }

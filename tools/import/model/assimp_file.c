@@ -99,12 +99,11 @@ static void close_file(struct aiFileIO *io, struct aiFile *file) {
     (void)file;
 }
 
-static void report_failure(NcRawModel *model, NcStr reason) {
+static void report_failure(NcRawModel *model, NcBytes file, NcStr reason) {
     NcImport *import = model->import;
     NcStr extension = nc_path_extension(import->request.path);
     if (nc_str_starts_with(reason, NC_STR("No suitable reader"))) {
-        (void)NC_RAW_FAIL(model, "the file is in no model format that can be read");
-        nc_diag_hint(&import->diag, "export it as glTF, FBX or OBJ");
+        nc_raw_refuse(model, file);
         return;
     }
     reason = nc_raw_text(&import->arena, nc_str_trim(nc_str_slice(nc_str_cut(&reason, '\n'), 0, 300)));
@@ -121,6 +120,7 @@ const struct aiScene *nc_assimp_import(const NcAssimp *assimp, NcRawModel *model
     assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 1);
     assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_READ_CAMERAS, 0);
     assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_READ_LIGHTS, 0);
+    assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
     assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
 
     file = nc_str_bytes(nc_text_decode(&model->import->arena, file, NULL)); /* few of its readers know a mark */
@@ -131,6 +131,6 @@ const struct aiScene *nc_assimp_import(const NcAssimp *assimp, NcRawModel *model
     NC_ARRAY_FREE(&files.opened);
     nc_map_free(&files.opened_index);
     if (!scene)
-        report_failure(model, nc_str(assimp->aiGetErrorString()));
+        report_failure(model, file, nc_str(assimp->aiGetErrorString()));
     return scene;
 }

@@ -1,5 +1,6 @@
 #include "import/model/distance.h"
 
+#include <float.h>
 #include <meshoptimizer.h>
 #include <stdlib.h>
 
@@ -28,8 +29,8 @@ NcTriangleTree nc_triangle_tree_build(const NcVec3 *positions, size_t position_c
 }
 
 /* Distances are squared from here on. That to an empty box is infinite. */
-static float to_box(NcVec3 point, const NcBounds *box) {
-    NcVec3 outside = nc_vec3_max(nc_vec3_max(nc_vec3_sub(box->min, point), nc_vec3_sub(point, box->max)), (NcVec3){0});
+static inline float to_box(NcVec3 point, const NcBounds *box) {
+    NcVec3 outside = nc_vec3_sub(point, nc_vec3_max(nc_vec3_min(point, box->max), box->min));
     return nc_vec3_dot(outside, outside);
 }
 
@@ -67,22 +68,20 @@ static float to_leaf(const NcTriangleTree *tree, NcVec3 point, size_t node, floa
     return nearest;
 }
 
-float nc_triangle_tree_distance(NcTriangleTree *tree, NcVec3 point, float at_least) {
+/* Looks for triangles nearer than `nearest`, and stops at one that is near `enough`. */
+static float search(NcTriangleTree *tree, NcVec3 point, float nearest, float enough) {
     /* Where long triangles make every box overlap, the search stops here, with an answer that may be too large. */
     enum { MAX_LEAVES = 512 };
-    float enough = at_least * at_least, nearest = INFINITY;
-    if (to_box(point, &tree->boxes[tree->last_hit]) <= enough)
-        nearest = to_leaf(tree, point, tree->last_hit, enough);
-
     size_t stack[64] = {1}, depth = 1;
     for (int leaves = 0; depth > 0 && nearest > enough && leaves < MAX_LEAVES;) {
         size_t node = stack[--depth];
-        if (to_box(point, &tree->boxes[node]) >= nearest)
-            continue;
         if (node < tree->first_leaf) {
-            bool second_is_nearer = to_box(point, &tree->boxes[2 * node + 1]) < to_box(point, &tree->boxes[2 * node]);
-            stack[depth++] = 2 * node + !second_is_nearer;
-            stack[depth++] = 2 * node + second_is_nearer;
+            float distances[2] = {to_box(point, &tree->boxes[2 * node]), to_box(point, &tree->boxes[2 * node + 1])};
+            size_t nearer = distances[1] < distances[0];
+            stack[depth] = 2 * node + !nearer;
+            depth += distances[!nearer] < nearest;
+            stack[depth] = 2 * node + nearer;
+            depth += distances[nearer] < nearest;
             continue;
         }
         float distance = to_leaf(tree, point, node, enough);
@@ -92,7 +91,17 @@ float nc_triangle_tree_distance(NcTriangleTree *tree, NcVec3 point, float at_lea
             tree->last_hit = node;
         }
     }
-    return nearest > enough ? sqrtf(nearest) : at_least;
+    return nearest;
+}
+
+float nc_triangle_tree_distance(NcTriangleTree *tree, NcVec3 point, float at_least) {
+    float enough = at_least * at_least;
+    if (to_box(point, &tree->boxes[tree->last_hit]) <= enough && to_leaf(tree, point, tree->last_hit, enough) <= enough)
+        return at_least;
+    /* Most points are near enough, and a search that looks no further than that visits few boxes. */
+    if (search(tree, point, 1.01f * enough + FLT_MIN, enough) <= enough)
+        return at_least;
+    return fmaxf(sqrtf(search(tree, point, INFINITY, enough)), at_least);
 }
 
 void nc_triangle_tree_free(NcTriangleTree *tree) {

@@ -67,9 +67,9 @@ NcStr nc_gltf_uri_path(NcGltf *gltf, const NcJson *uri) {
 static NcBytes read_side_buffer(NcGltf *gltf, const NcJson *uri) {
     NcImport *import = gltf->model->import;
     NcStr written = nc_gltf_uri_path(gltf, uri), folder = nc_path_folder(import->request.path), path;
-    NcLookup lookup = nc_side_file_find(import, written, folder, &path);
+    NcLookup lookup = nc_side_file_find_strictly(import, written, folder, &path);
     if (lookup == NC_LOOKUP_MISSING) /* some exporters do not escape a % */
-        lookup = nc_side_file_find(import, nc_json_string(uri), folder, &path);
+        lookup = nc_side_file_find_strictly(import, nc_json_string(uri), folder, &path);
     NcBytes bytes = {0};
     if (lookup == NC_LOOKUP_FOUND)
         lookup = import->files.read(import->files.context, path, &bytes);

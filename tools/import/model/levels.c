@@ -114,6 +114,8 @@ void nc_cooked_part_add_levels(NcCookedPart *part, const NcVertexLayout *layout,
         return;
     uint32_t *indices = nc_alloc(index_count, sizeof *indices);
     Points points = find_points(part, layout, indices);
+    if (nc_triangles_are_crowded(indices, index_count, points.count))
+        level_count = 1;
     const float *positions = (const void *)points.positions;
     float part_size = meshopt_simplifyScale(positions, points.count, sizeof(NcVec3));
     float mesh_size = nc_vec3_length(nc_vec3_sub(layout->bounds.max, layout->bounds.min));

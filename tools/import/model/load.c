@@ -2,36 +2,20 @@
 #include "import/model/raw.h"
 
 #include "base/path.h"
-#include "base/utf8.h"
+#include "import/file_type.h"
 #include "import/model/part.h"
 #include "import/model/readers.h"
 #include "import/model/tree.h"
 #include "pack/geometry.h"
 
-/* Files that are often found under a model's name. */
-static bool check_impostors(NcRawModel *model, NcBytes file) {
-    static const struct {
-        const char *start, *what, *hint;
-    } impostors[] = {
-        {"version https://git-lfs", "a Git LFS pointer", "run `git lfs pull` to fetch the file itself"},
-        {"/annex/objects/", "a git-annex pointer", "run `git annex get` to fetch the file itself"},
-        {"<!DOCTYPE html", "a web page", "download the file itself, not the page that shows it"},
-        {"<html", "a web page", "download the file itself, not the page that shows it"},
-        {"<<<<<<< ", "an unresolved merge conflict", "keep one side with `git checkout --ours` or `--theirs`"},
-        {"\x89PNG", "a PNG image", NULL},
-        {"\xFF\xD8\xFF", "a JPEG image", NULL},
-    };
-    NcStr start = nc_str_trim(nc_str_slice(nc_str_from_bytes(file), 0, 256));
-    for (size_t i = 0; i < NC_COUNT_OF(impostors); i++) {
-        NcStr mark = nc_str(impostors[i].start);
-        if (!nc_str_equal_folded(nc_str_slice(start, 0, mark.size), mark))
-            continue;
-        (void)NC_RAW_FAIL(model, "the file is %s, not a model", impostors[i].what);
-        if (impostors[i].hint)
-            nc_diag_hint(&model->import->diag, "%s", impostors[i].hint);
-        return false;
-    }
-    return true;
+/* Files that are often found under a model's name, and that a reader would give a baffling error for. */
+static bool is_impostor(NcBytes file) {
+    static const char *const starts[] = {"version https://git-lfs", "/annex/objects/", "<!DOCTYPE html", "<!doctype html",
+                                         "<html", "\x89PNG", "\xFF\xD8\xFF"};
+    for (size_t i = 0; i < NC_COUNT_OF(starts); i++)
+        if (nc_file_has_signature(file, 0, nc_str(starts[i])))
+            return true;
+    return file.size == 0;
 }
 
 static bool read_source(NcRawModel *model) {
@@ -43,10 +27,9 @@ static bool read_source(NcRawModel *model) {
     NcBytes file;
     if (!nc_import_read(import, path, &file))
         return false;
-    if (file.size == 0)
-        return NC_RAW_FAIL(model, "the file is empty");
-    if (!check_impostors(model, file))
-        return false;
+    NcBytes trimmed = nc_str_bytes(nc_str_trim(nc_str_from_bytes(file)));
+    if (is_impostor(trimmed))
+        return nc_raw_refuse(model, trimmed);
     if (nc_str_starts_with(nc_str_from_bytes(file), NC_STR("glTF")) ||
         nc_str_equal_folded(extension, NC_STR(".gltf")) || nc_str_equal_folded(extension, NC_STR(".glb")))
         return nc_gltf_read(model, file);

@@ -5,6 +5,22 @@
 
 #include <meshoptimizer.h>
 
+bool nc_triangles_are_crowded(const uint32_t *indices, size_t index_count, size_t vertex_count) {
+    uint32_t *valences = nc_alloc_zero(vertex_count, sizeof *valences);
+    uint64_t pairs = 0;
+    for (size_t i = 0; i < index_count; i++)
+        pairs += valences[indices[i]]++;
+    free(valences);
+    return pairs > 32 * index_count + (1u << 22);
+}
+
+static void order_at_once(uint32_t *indices, size_t index_count, size_t vertex_count) {
+    if (nc_triangles_are_crowded(indices, index_count, vertex_count))
+        meshopt_optimizeVertexCacheFifo(indices, indices, index_count, vertex_count, 16);
+    else
+        meshopt_optimizeVertexCacheStrip(indices, indices, index_count, vertex_count);
+}
+
 /* A large mesh is ordered in chunks, which fit the processor's cache and can be spread over the cores. Their size is
    fixed, so that the result does not depend on how many cores there are. */
 enum { CHUNK_INDICES = 3 << 16 };
@@ -45,7 +61,7 @@ static void order_chunk(void *context, size_t chunk, unsigned worker) {
     uint32_t *indices = chunks->indices + chunk * CHUNK_INDICES;
     size_t count = chunk_size(chunks, chunk), first = chunks->first_vertex[chunk];
     if (chunks->is_worthwhile)
-        meshopt_optimizeVertexCacheStrip(indices, indices, count, chunks->first_vertex[chunk + 1] - first);
+        order_at_once(indices, count, chunks->first_vertex[chunk + 1] - first);
     for (size_t i = 0; i < count; i++)
         indices[i] = chunks->vertices[first + indices[i]];
 }
@@ -67,7 +83,7 @@ static bool order_in_chunks(uint32_t *indices, size_t index_count, size_t vertex
 
 void nc_order_triangles(uint32_t *indices, size_t index_count, size_t vertex_count) {
     if (index_count < (size_t)2 * CHUNK_INDICES || !order_in_chunks(indices, index_count, vertex_count))
-        meshopt_optimizeVertexCacheStrip(indices, indices, index_count, vertex_count);
+        order_at_once(indices, index_count, vertex_count);
 }
 
 NcCookedPart nc_cooked_part_make(const NcRawPart *part, const NcVertexLayout *layout) {

@@ -2,6 +2,7 @@
 
 #include "base/limit.h"
 #include "base/utf8.h"
+#include "import/file_type.h"
 
 void nc_raw_free(NcRawModel *model) {
     NC_ARRAY_FREE(&model->nodes);
@@ -9,6 +10,11 @@ void nc_raw_free(NcRawModel *model) {
     NC_ARRAY_FREE(&model->materials);
     NC_ARRAY_FREE(&model->images);
     nc_map_free(&model->image_index);
+}
+
+bool nc_raw_refuse(NcRawModel *model, NcBytes file) {
+    return nc_file_type_refuse(&model->import->diag, NC_CODE_BAD_MODEL, model->import->request.path, file, "a model",
+                               "glTF, FBX and OBJ are the formats that are read best");
 }
 
 bool nc_raw_check_limit(NcRawModel *model, uint64_t triangles) {

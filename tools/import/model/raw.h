@@ -74,6 +74,9 @@ void nc_raw_free(NcRawModel *model);
 #define NC_RAW_FAIL(model, ...) \
     NC_FAIL(&(model)->import->diag, NC_CODE_BAD_MODEL, (model)->import->request.path, __VA_ARGS__)
 
+/* Adds the error for a file that is no model, which says what it is instead, and gives false. */
+bool nc_raw_refuse(NcRawModel *model, NcBytes file);
+
 /* Adds the `limit` error where `triangles` is too many. */
 NC_MUST_USE bool nc_raw_check_limit(NcRawModel *model, uint64_t triangles);
 

@@ -60,20 +60,33 @@ static bool find_in_subfolders(NcImport *import, NcStr name, NcStr folder, NcStr
     return false;
 }
 
-NcLookup nc_side_file_find(NcImport *import, NcStr written, NcStr folder, NcStr *found) {
+static NcStr clean_path(NcImport *import, NcStr written) {
     if (nc_str_starts_with(written, NC_STR("file://")))
         written = nc_str_from(written, strlen("file://"));
-    NcStr path = nc_path_clean(&import->arena, written), name = nc_path_name(path);
+    return nc_path_clean(&import->arena, written);
+}
+
+/* An absolute path is another machine's: following it would make the build depend on this one. */
+static NcLookup find_as_written(NcImport *import, NcStr path, NcStr folder, NcStr *found) {
+    bool is_absolute = nc_path_is_absolute(path) || (path.size > 2 && path.data[1] == ':');
+    return is_absolute ? NC_LOOKUP_MISSING : find_file(import, folder, path, found);
+}
+
+NcLookup nc_side_file_find(NcImport *import, NcStr written, NcStr folder, NcStr *found) {
+    NcStr path = clean_path(import, written), name = nc_path_name(path);
     if (name.size == 0)
         return NC_LOOKUP_MISSING;
-
-    /* An absolute path is another machine's: following it would make the build depend on this one. */
-    bool is_absolute = nc_path_is_absolute(path) || (path.size > 2 && path.data[1] == ':');
-    NcLookup as_written = is_absolute ? NC_LOOKUP_MISSING : find_file(import, folder, path, found);
-    if (as_written == NC_LOOKUP_FOUND || find_by_tail(import, path, folder, found) ||
+    NcLookup lookup = find_as_written(import, path, folder, found);
+    if (lookup == NC_LOOKUP_FOUND || find_by_tail(import, path, folder, found) ||
         find_in_usual_folders(import, path, folder, found) || find_in_subfolders(import, name, folder, found))
         return NC_LOOKUP_FOUND;
-    return as_written;
+    return lookup;
+}
+
+NcLookup nc_side_file_find_strictly(NcImport *import, NcStr written, NcStr folder, NcStr *found) {
+    NcStr path = clean_path(import, written);
+    NcLookup lookup = find_as_written(import, path, folder, found);
+    return lookup == NC_LOOKUP_MISSING ? find_file(import, folder, nc_path_name(path), found) : lookup;
 }
 
 void nc_side_file_warn(NcImport *import, NcLookup lookup, NcLocation where, const char *what, NcStr written,
