@@ -46,10 +46,6 @@ const NcLog *nc_assets_log(const NcAssets *assets) {
     return &assets->options.log;
 }
 
-NcStr nc_assets_pack_path(const NcAssets *assets, size_t index) {
-    return index < assets->mounts.count ? assets->mounts.items[index].path : NC_STR("");
-}
-
 NcStr nc_assets_project(const NcAssets *assets) {
     for (size_t i = assets->mounts.count; i-- > 0;)
         if (assets->mounts.items[i].project.size)

@@ -16,9 +16,6 @@
 
 const NcLog *nc_assets_log(const NcAssets *assets);
 
-/* The mounted packs' paths, lowest first; empty past the last. */
-NcStr nc_assets_pack_path(const NcAssets *assets, size_t index);
-
 /* The project name of the last pack that has one. */
 NcStr nc_assets_project(const NcAssets *assets);
 

@@ -14,11 +14,6 @@
 
 /* ---- Looking up ---- */
 
-uint32_t nc_world_type_count(const NcWorld *world) {
-    nc_types_learn(nc_world_caches(world));
-    return (uint32_t)world->pools.count;
-}
-
 static NcPool *find_pool(const NcWorld *world, NcStr name) {
     size_t index = nc_map_get(&world->type_of_name, name);
     return index == NC_NOT_FOUND ? NULL : world->pools.items[index];

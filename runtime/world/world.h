@@ -38,9 +38,6 @@ bool nc_world_mute(NcWorld *world, bool muted);
 /* Whether nc_scene_apply has something to do. */
 bool nc_scene_is_pending(const NcWorld *world);
 
-/* Types are numbered from 1 to this. */
-uint32_t nc_world_type_count(const NcWorld *world);
-
 NcComponent nc_world_find_type(const NcWorld *world, NcStr name);
 
 /* The type nearest to a misspelt name, or the empty text. */

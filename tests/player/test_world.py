@@ -108,3 +108,29 @@ def test_a_save_of_version_1_still_opens(project):
     assert [entities["hero"][key] for key in ("name", "layer", "flags")] == ["Ada", 3, ["persistent"]]
     assert entities["hero"]["components"]["Unit"] == SAVED_UNIT
     assert entities["tank:1"]["components"]["Transform"]["position"] == [4, 5, 6]
+
+
+def test_a_model_file_is_spawned_like_a_prefab(project):
+    game = Game(project)
+    project.write("rock.obj", "o top\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    game.build({"a": scripted("a.lua", {"rock": "rock.obj"})},
+               a="return {properties = {rock = {type = 'asset', kind = 'prefab'}},"
+                 " start = function(self) nc.spawn(self.rock) end}")
+    entities = game.dump()
+    assert entities["rock:1/top"]["parent"] == "rock:1"
+    assert entities["rock:1/top"]["components"]["MeshRenderer"]["mesh"].startswith("rock.obj")
+
+
+@pytest.mark.parametrize("profile", ["dev", "release"])
+def test_a_patch_plays_as_the_pack_that_it_stands_for(project, profile):
+    Game(project)
+    for name, count in (("old", 20), ("new", 30), ("other", 40)):
+        project.scene("main.scene.json", random_entities(count))
+        project.run("ncbuild", "build", "--profile", profile, "-o", f"{name}.ncpak")
+    project.run("ncbuild", "patch", "old.ncpak", "new.ncpak", "-o", "patch.ncpak")
+
+    def dump(*packs, status=0):
+        return project.run("ncplay", *packs, "--no-render", "--frames", 0, "--dump", "-", status=status)
+
+    assert dump("old.ncpak", "patch.ncpak").stdout == dump("new.ncpak").stdout != dump("old.ncpak").stdout
+    assert "is not mounted" in dump("other.ncpak", "patch.ncpak", status=1).stderr
