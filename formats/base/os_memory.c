@@ -45,6 +45,10 @@ void nc_os_prefer_huge_pages(void *memory, size_t size) {
     advise_whole_pages(memory, size, MADV_HUGEPAGE);
 }
 
+void nc_os_populate(void *memory, size_t size) {
+    advise_whole_pages(memory, size, MADV_POPULATE_WRITE);
+}
+
 void nc_os_discard_pages(const void *memory, size_t size) {
     advise_whole_pages(memory, size, MADV_DONTNEED);
 }

@@ -15,6 +15,9 @@ NC_MUST_USE void *nc_os_extend(void *memory, size_t size, size_t new_size);
 /* Asks for huge pages behind the part of a range that can have them: one fault in place of 512. */
 void nc_os_prefer_huge_pages(void *memory, size_t size);
 
+/* Says that a range is about to be written, so that its pages come in one call rather than a fault each. */
+void nc_os_populate(void *memory, size_t size);
+
 /* Gives back the whole pages inside a range. Reserved memory then reads as zeros, and a mapped file as the file. */
 void nc_os_discard_pages(const void *memory, size_t size);
 

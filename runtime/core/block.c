@@ -41,3 +41,8 @@ void *nc_block_grow(void *block, size_t size, size_t new_size) {
     nc_block_free(block, size);
     return grown;
 }
+
+void nc_block_expect(void *part, size_t size) {
+    if (size >= SMALLEST_MAPPED)
+        nc_os_populate(part, size);
+}

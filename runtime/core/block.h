@@ -13,6 +13,9 @@ void nc_block_free(void *block, size_t size);
 /* Makes a block larger, at a new address. What is added is zeroed. */
 __attribute__((returns_nonnull)) void *nc_block_grow(void *block, size_t size, size_t new_size);
 
+/* For a part of a block that is about to be filled. Does nothing where it is small. */
+void nc_block_expect(void *part, size_t size);
+
 /* A capacity of at least `needed`: twice the old one, or after a leap, a little more than is needed. */
 static inline uint32_t nc_block_next_capacity(uint32_t capacity, uint32_t needed) {
     return NC_MAX(NC_MAX(capacity * 2, needed + needed / 16), 16u);

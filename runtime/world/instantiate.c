@@ -2,6 +2,7 @@
    if it has any; any other goes through typed values, which are matched by name. */
 #include "world/instance.h"
 
+#include "core/block.h"
 #include "world/compose.h"
 #include "world/convert.h"
 #include "world/storage.h"
@@ -82,6 +83,10 @@ static void fill_value(const NcIdScope *scope, uint32_t column, uint32_t at, voi
 
 static void copy_column(NcWorld *world, const NcInstance *instance, const NcSceneColumn *column, NcPool *pool) {
     const NcNode *nodes = world->nodes;
+    nc_block_expect(nc_pool_cell(pool, pool->count), (size_t)column->count * pool->stride);
+    nc_block_expect(nc_pool_entity(pool, pool->count), column->count * sizeof(NcEntity));
+    if (column->count >= world->node_count / 2)
+        nc_block_expect(pool->links, world->node_count * sizeof(NcPoolLink));
     uint8_t *values = memcpy(nc_pool_cell(pool, pool->count), column->values, (size_t)column->count * pool->stride);
     for (uint32_t i = 0; i < column->count; i++) {
         uint32_t index = instance->indices[nc_scene_column_row(column, i)];
@@ -117,6 +122,10 @@ static void add_column(NcWorld *world, const NcInstance *instance, uint32_t numb
 static void add_nodes(NcWorld *world, NcInstance *instance, uint32_t parent, const bool *skip) {
     const NcSceneView *view = &instance->source->view;
     uint32_t *indices = instance->indices, before = world->alive_count;
+    size_t fresh = view->entity_count - NC_MIN(view->entity_count, world->free_count);
+    nc_block_expect(world->nodes + world->node_count, fresh * sizeof(NcNode));
+    nc_block_expect(world->matrices + world->node_count, fresh * sizeof(NcMat4));
+    nc_block_expect(indices, view->entity_count * sizeof *indices);
     for (uint32_t i = 0; i < view->entity_count; i++) {
         if (skip && skip[i])
             continue;
