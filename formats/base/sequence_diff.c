@@ -87,7 +87,8 @@ typedef struct {
     Point furthest;
 } Front;
 
-/* Spends one more edit on each diagonal. Returns whether the front met `other`, and then leaves the place in `furthest`. */
+/* Spends one more edit on each diagonal. Returns whether the front met `other`, and then leaves the place in
+ * `furthest`. */
 static bool advance(Front *front, const Front *other, Point size, int64_t *effort) {
     int64_t d = front->rounds++;
     for (int64_t k = -d; k <= d; k += 2) {
@@ -142,7 +143,8 @@ static void match_dense(const Side *old, const Side *new) {
         Box box = NC_ARRAY_POP(&pending);
         while (box.from.x < box.to.x && box.from.y < box.to.y && old->symbols[box.from.x] == new->symbols[box.from.y])
             keep(old, new, (uint32_t)box.from.x++, (uint32_t)box.from.y++);
-        while (box.from.x < box.to.x && box.from.y < box.to.y && old->symbols[box.to.x - 1] == new->symbols[box.to.y - 1])
+        while (box.from.x < box.to.x && box.from.y < box.to.y &&
+               old->symbols[box.to.x - 1] == new->symbols[box.to.y - 1])
             keep(old, new, (uint32_t)--box.to.x, (uint32_t)--box.to.y);
         if (box.from.x == box.to.x || box.from.y == box.to.y)
             continue;

@@ -1,9 +1,8 @@
 #include "schema/asset_kind.h"
 
-static const char *const kind_names[NC_ASSET_KIND_COUNT] = {
-    "none",
+static const char *const kind_names[NC_ASSET_KIND_COUNT] = {"none",
 #define X(id, name) name,
-    NC_ASSET_KINDS(X)
+                                                            NC_ASSET_KINDS(X)
 #undef X
 };
 

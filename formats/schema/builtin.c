@@ -266,9 +266,8 @@ static const NcType *make_struct(NcArena *arena, const Row *rows) {
         type->field_count++;
     NcField *fields = NC_NEW_ARRAY(arena, NcField, type->field_count);
     for (size_t i = 0; i < type->field_count; i++) {
-        fields[i] = (NcField){.name = nc_str(rows[i].name),
-                              .doc = nc_str(rows[i].doc),
-                              .type = make_field_type(arena, &rows[i])};
+        fields[i] = (NcField){
+            .name = nc_str(rows[i].name), .doc = nc_str(rows[i].doc), .type = make_field_type(arena, &rows[i])};
     }
     type->fields = fields;
     return nc_type_finish(arena, type);

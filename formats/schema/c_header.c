@@ -174,7 +174,8 @@ void nc_c_header_put_builtins(NcBuffer *out) {
                             "/* The ids of their types, which are the same in every world. */\nenum {\n");
     for (size_t i = 0; i < schema.count; i++) {
         NcStr name = nc_c_name_upper(&writer.arena, schema.components[i].name);
-        nc_buffer_format(out, "    NC_COMPONENT_%.*s = %zu%s\n", NC_STR_ARG(name), i + 1, i + 1 < schema.count ? "," : "");
+        nc_buffer_format(out, "    NC_COMPONENT_%.*s = %zu%s\n", NC_STR_ARG(name), i + 1,
+                         i + 1 < schema.count ? "," : "");
     }
     nc_buffer_put_text(out, "};\n\n");
     put_components(&writer, schema.components, schema.count);
@@ -187,13 +188,14 @@ void nc_c_header_put_project(NcBuffer *out, const NcSchema *schema, NcStr projec
     NcCScope guards = {0};
     NcStr guard = nc_c_scope_claim(&guards, NULL, &writer.arena, nc_c_name_upper(&writer.arena, title));
     nc_map_free(&guards.taken);
-    nc_buffer_format(out,
-                     "/* A project's components. Written by `scenec header`: do not edit.\n\n"
-                     "   Bind a struct T, which checks it against the pack's layout, with NC_COMPONENT_BIND(world, T, &type).\n"
-                     "   Where T is not spelt as its component is, use\n"
-                     "   nc_component_bind(world, NC_NAME_T, sizeof(T), NC_LAYOUT_T, &type). */\n"
-                     "#ifndef NCKIT_GAME_%.*s\n#define NCKIT_GAME_%.*s\n\n#include <nckit/types.h>\n\n",
-                     NC_STR_ARG(guard), NC_STR_ARG(guard));
+    nc_buffer_format(
+        out,
+        "/* A project's components. Written by `scenec header`: do not edit.\n\n"
+        "   Bind a struct T, which checks it against the pack's layout, with NC_COMPONENT_BIND(world, T, &type).\n"
+        "   Where T is not spelt as its component is, use\n"
+        "   nc_component_bind(world, NC_NAME_T, sizeof(T), NC_LAYOUT_T, &type). */\n"
+        "#ifndef NCKIT_GAME_%.*s\n#define NCKIT_GAME_%.*s\n\n#include <nckit/types.h>\n\n",
+        NC_STR_ARG(guard), NC_STR_ARG(guard));
     /* A project's name that is made safe must not take the layout macro of a built-in. */
     for (size_t i = 0; i < NC_BUILTIN_COUNT; i++)
         nc_map_put(&writer.file.taken, schema->components[i].name, 1);

@@ -14,9 +14,9 @@ static const char reserved_words[] =
     "BUFSIZ EOF EXIT_FAILURE EXIT_SUCCESS FILE INFINITY NAN NDEBUG NULL";
 
 /* The families of limit macros in <stdint.h>, <limits.h> and <float.h>. */
-static const char *const limit_prefixes[] = {"INT",  "UINT", "SIZE", "PTRDIFF", "SIG_ATOMIC", "WCHAR", "WINT", "CHAR",
-                                             "SCHAR", "UCHAR", "SHRT", "USHRT",   "LONG",       "ULONG", "LLONG", "ULLONG",
-                                             "FLT",  "DBL",  "RAND"};
+static const char *const limit_prefixes[] = {"INT",   "UINT",   "SIZE",  "PTRDIFF", "SIG_ATOMIC", "WCHAR", "WINT",
+                                             "CHAR",  "SCHAR",  "UCHAR", "SHRT",    "USHRT",      "LONG",  "ULONG",
+                                             "LLONG", "ULLONG", "FLT",   "DBL",     "RAND"};
 
 static bool is_upper(char c) {
     return c >= 'A' && c <= 'Z';

@@ -132,7 +132,8 @@ static void put_struct_override(NcBuffer *out, const NcType *old_type, const NcV
     nc_buffer_put(out, '}');
 }
 
-static void put_map_override(NcBuffer *out, const NcType *element, NcValue before, NcValue after, NcPrintFields fields) {
+static void put_map_override(NcBuffer *out, const NcType *element, NcValue before, NcValue after,
+                             NcPrintFields fields) {
     size_t count = 0;
     nc_buffer_put(out, '{');
     for (NcMapPair pair = {0}; nc_value_map_pair_next(before, after, &pair);) {
@@ -162,7 +163,8 @@ static void put_keyed_override(NcBuffer *out, const NcType *type, NcValue before
     NC_ARRAY_FREE(&keyed.pairings);
 }
 
-static void put_list_override(NcBuffer *out, const NcType *element, NcValue before, NcValue after, NcPrintFields fields) {
+static void put_list_override(NcBuffer *out, const NcType *element, NcValue before, NcValue after,
+                              NcPrintFields fields) {
     static const struct {
         const char *name;
         bool has_old, has_new;
@@ -272,8 +274,9 @@ static void walk_list(Walk *walk, const NcType *type, const NcValue *before, con
     for (size_t i = 0; !found.reordered && i < found.pairings.count; i++) {
         Pairing pairing = found.pairings.items[i];
         const NcValue *old = item_at(*before, pairing.before), *new = item_at(*after, pairing.after);
-        size_t size = type->key ? step_to_key(walk, nc_value_element_key(type, old ? *old : after->list.items[pairing.after]))
-                                : step_to_index(walk, old ? pairing.before : pairing.after);
+        size_t size = type->key
+                          ? step_to_key(walk, nc_value_element_key(type, old ? *old : after->list.items[pairing.after]))
+                          : step_to_index(walk, old ? pairing.before : pairing.after);
         walk_part(walk, size, type->element, old, new);
     }
     NC_ARRAY_FREE(&found.pairings);

@@ -14,7 +14,8 @@
      field      name, flags, old names, type
      component  name, flags, required names, type
      value      bool, int and enum: one number; floats: f32 each; a text; a count and the elements or keyed entries;
-                a struct's fields and one zero byte, so that no value is empty; properties: 0, or 1, a type and a value */
+                a struct's fields and one zero byte, so that no value is empty; properties: 0, or 1, a type and a value
+ */
 
 enum { FIELD_TRANSIENT = 1, FIELD_READ_ONLY = 2, COMPONENT_FREE = 1 };
 
@@ -299,7 +300,7 @@ static const NcType *get_type(Decoder decoder, unsigned depth) {
         return NULL;
     type->initial = get_value(&decoder, type);
     return !decoder.wire->failed && require(&decoder, names_are_distinct(nc_type_finish(decoder.arena, type))) ? type
-                                                                                                             : NULL;
+                                                                                                               : NULL;
 }
 
 const NcType *nc_decode_type(NcArena *arena, NcWireReader *reader) {

@@ -103,7 +103,8 @@ static void put_map(NcBuffer *out, const NcType *element, NcValue map, NcValue b
     while (nc_value_map_pair_next(base, map, &pair)) {
         start_member(&object, pair.key);
         if (pair.right)
-            put_value(out, element, *pair.right, pair.left ? *pair.left : element->initial, fields, inner_depth(&object));
+            put_value(out, element, *pair.right, pair.left ? *pair.left : element->initial, fields,
+                      inner_depth(&object));
         else
             nc_buffer_put_str(out, NC_STR("null"));
     }
@@ -175,7 +176,8 @@ static void put_components(const NcFlatPrinter *printer, const NcFlatEntity *ent
     Container object = open_container(printer->out, '{', depth);
     for (size_t i = 0; i < count; i++) {
         start_member(&object, sorted[i].type->name);
-        nc_flat_print_block(printer->out, sorted[i].type->type, nc_value_struct(sorted[i].fields), printer->fields, depth + 1);
+        nc_flat_print_block(printer->out, sorted[i].type->type, nc_value_struct(sorted[i].fields), printer->fields,
+                            depth + 1);
     }
     close_container(&object, '}');
     if (sorted != few)

@@ -55,7 +55,8 @@ static void put_reference(Writer *writer, const char *key, const char *json, siz
 
 static void put_types(Writer *writer, const char *types, bool nullable) {
     bool several = nullable || strchr(types, ',');
-    nc_buffer_format(&writer->scratch, "%s%s%s%s", several ? "[" : "", types, nullable ? ", \"null\"" : "", several ? "]" : "");
+    nc_buffer_format(&writer->scratch, "%s%s%s%s", several ? "[" : "", types, nullable ? ", \"null\"" : "",
+                     several ? "]" : "");
     flush_raw(writer, "type");
 }
 
@@ -119,9 +120,11 @@ static void put_list(Writer *writer, const NcType *type, bool nullable) {
         return;
     }
     nc_json_begin_object(&writer->json, "properties");
-    put_edit_entries(writer, "changed", "Values to lay over elements of the base list.", "[\"index\", \"value\"]", element);
-    raw(writer, "removed", "{\"description\": \"Indices in the base list.\", \"type\": \"array\", "
-                           "\"items\": {\"$ref\": \"#/definitions/index\"}}");
+    put_edit_entries(writer, "changed", "Values to lay over elements of the base list.", "[\"index\", \"value\"]",
+                     element);
+    raw(writer, "removed",
+        "{\"description\": \"Indices in the base list.\", \"type\": \"array\", "
+        "\"items\": {\"$ref\": \"#/definitions/index\"}}");
     put_edit_entries(writer, "added", "New elements, at their index in the result, or last.", "[\"value\"]", element);
     nc_json_end_object(&writer->json);
     raw(writer, "additionalProperties", "false");
@@ -212,7 +215,8 @@ static void put_scripts(Writer *writer, const NcScriptSchema *scripts, size_t co
         nc_json_end_object(json);
         nc_json_end_object(json);
         nc_json_end_object(json);
-        put_reference(writer, "then", "{\"properties\": {\"properties\": @}}", define(writer, scripts[i].properties, true));
+        put_reference(writer, "then", "{\"properties\": {\"properties\": @}}",
+                      define(writer, scripts[i].properties, true));
         nc_json_end_object(json);
     }
     nc_json_end_array(json);
@@ -255,7 +259,8 @@ static void put_described(Writer *writer, const char *key, const char *doc, cons
 /* The keys that an entity and an override share. */
 static void put_entity_keys(Writer *writer, bool is_override) {
     NcJsonWriter *json = &writer->json;
-    put_described(writer, "name", "Its tag, which need not be unique. By default the last part of its id.", "\"string\"");
+    put_described(writer, "name", "Its tag, which need not be unique. By default the last part of its id.",
+                  "\"string\"");
     put_described(writer, "parent", "The id of its parent.", is_override ? "\"string\"" : "\"string\", \"null\"");
     begin_described(writer, "layer", "Its collision layer.", "\"integer\"");
     nc_json_write_int(json, "minimum", 0);
@@ -323,7 +328,8 @@ static void end_file(Writer *writer) {
     nc_buffer_free(&writer->scratch);
 }
 
-void nc_json_schema_put_scene(NcBuffer *out, const NcSchema *schema, const NcScriptSchema *scripts, size_t script_count) {
+void nc_json_schema_put_scene(NcBuffer *out, const NcSchema *schema, const NcScriptSchema *scripts,
+                              size_t script_count) {
     Writer writer = {.json = {.out = out}};
     begin_file(&writer, "nckit scene or prefab");
     put_entities(&writer);

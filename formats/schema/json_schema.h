@@ -12,7 +12,8 @@ typedef struct {
 } NcScriptSchema;
 
 /* Appends the schema of a project's scenes and prefabs. */
-void nc_json_schema_put_scene(NcBuffer *out, const NcSchema *schema, const NcScriptSchema *scripts, size_t script_count);
+void nc_json_schema_put_scene(NcBuffer *out, const NcSchema *schema, const NcScriptSchema *scripts,
+                              size_t script_count);
 
 /* Appends the schema of material files. */
 void nc_json_schema_put_material(NcBuffer *out);

@@ -21,7 +21,8 @@ NcSchema nc_schema_make(NcArena *arena, const NcComponentType *components, size_
 const NcComponentType *nc_schema_find(const NcSchema *schema, NcStr name) {
     if (schema->count == 0)
         return NULL;
-    const struct NcSchemaName *found = bsearch(&name, schema->names, schema->count, sizeof *found, nc_str_compare_items);
+    const struct NcSchemaName *found =
+        bsearch(&name, schema->names, schema->count, sizeof *found, nc_str_compare_items);
     return found ? found->component : NULL;
 }
 

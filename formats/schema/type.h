@@ -7,36 +7,37 @@
 
 /* The name that declarations use, and the C type that holds a value while the game runs. The numbers are stored in
    packs: append only. */
-#define NC_TYPE_KINDS(X)           \
-    X(BOOL, "bool", bool)          \
-    X(INT, "int", int32_t)         \
-    X(FLOAT, "float", float)       \
-    X(STRING, "string", NcString)  \
-    X(VEC2, "vec2", NcVec2)        \
-    X(VEC3, "vec3", NcVec3)        \
-    X(VEC4, "vec4", NcVec4)        \
-    X(QUAT, "quat", NcQuat)        \
-    X(COLOR, "color", NcColor)     \
-    X(ENUM, "enum", int32_t)       \
-    X(ENTITY, "entity", NcEntity)  \
-    X(ASSET, "asset", NcAsset)     \
-    X(LIST, "list", NcList)        \
-    X(MAP, "map", NcDictionary)    \
-    X(STRUCT, "struct", char)      \
+#define NC_TYPE_KINDS(X)          \
+    X(BOOL, "bool", bool)         \
+    X(INT, "int", int32_t)        \
+    X(FLOAT, "float", float)      \
+    X(STRING, "string", NcString) \
+    X(VEC2, "vec2", NcVec2)       \
+    X(VEC3, "vec3", NcVec3)       \
+    X(VEC4, "vec4", NcVec4)       \
+    X(QUAT, "quat", NcQuat)       \
+    X(COLOR, "color", NcColor)    \
+    X(ENUM, "enum", int32_t)      \
+    X(ENTITY, "entity", NcEntity) \
+    X(ASSET, "asset", NcAsset)    \
+    X(LIST, "list", NcList)       \
+    X(MAP, "map", NcDictionary)   \
+    X(STRUCT, "struct", char)     \
     X(PROPERTIES, "properties", NcProperties)
 
 typedef enum {
 #define X(id, name, c_type) NC_TYPE_##id,
     NC_TYPE_KINDS(X)
 #undef X
-    NC_TYPE_KIND_COUNT
+        NC_TYPE_KIND_COUNT
 } NcTypeKind;
 
 /* Sets of kinds, as bits. */
 #define NC_KIND_BIT(kind) (1u << (kind))
 #define NC_KINDS_REFERENCES (NC_KIND_BIT(NC_TYPE_ENTITY) | NC_KIND_BIT(NC_TYPE_ASSET))
-#define NC_KINDS_OWNING \
-    (NC_KIND_BIT(NC_TYPE_STRING) | NC_KIND_BIT(NC_TYPE_LIST) | NC_KIND_BIT(NC_TYPE_MAP) | NC_KIND_BIT(NC_TYPE_PROPERTIES))
+#define NC_KINDS_OWNING                                                                   \
+    (NC_KIND_BIT(NC_TYPE_STRING) | NC_KIND_BIT(NC_TYPE_LIST) | NC_KIND_BIT(NC_TYPE_MAP) | \
+     NC_KIND_BIT(NC_TYPE_PROPERTIES))
 #define NC_KINDS_HANDLES (NC_KINDS_REFERENCES | NC_KINDS_OWNING)
 
 typedef struct NcType NcType;
@@ -80,8 +81,8 @@ typedef struct {
     const NcType *type;
     const NcStr *old_names; /* "renamed_from" */
     uint32_t old_name_count;
-    bool transient; /* no file sets it, and no dump or save holds it */
-    bool read_only; /* "editable": false; in dumps and saves, but no scene sets it */
+    bool transient;  /* no file sets it, and no dump or save holds it */
+    bool read_only;  /* "editable": false; in dumps and saves, but no scene sets it */
     uint32_t offset; /* in the C struct; set by nc_type_finish */
 } NcField;
 

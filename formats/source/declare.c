@@ -17,10 +17,10 @@ typedef struct {
 /* Checks the keys of a declaration, which depend on its kind and on whether it is a field's or an element's. */
 static void check_keys(const Reader *reader, const NcJson *json, NcTypeKind kind, bool is_field) {
     static const char *const own_keys[NC_TYPE_KIND_COUNT][2] = {
-        [NC_TYPE_INT] = {"min", "max"},   [NC_TYPE_FLOAT] = {"min", "max"}, [NC_TYPE_VEC2] = {"min", "max"},
-        [NC_TYPE_VEC3] = {"min", "max"},  [NC_TYPE_VEC4] = {"min", "max"},  [NC_TYPE_COLOR] = {"min", "max"},
-        [NC_TYPE_ENUM] = {"values"},      [NC_TYPE_ASSET] = {"kind"},       [NC_TYPE_LIST] = {"of", "key"},
-        [NC_TYPE_MAP] = {"of"},           [NC_TYPE_STRUCT] = {"fields"},
+        [NC_TYPE_INT] = {"min", "max"},  [NC_TYPE_FLOAT] = {"min", "max"}, [NC_TYPE_VEC2] = {"min", "max"},
+        [NC_TYPE_VEC3] = {"min", "max"}, [NC_TYPE_VEC4] = {"min", "max"},  [NC_TYPE_COLOR] = {"min", "max"},
+        [NC_TYPE_ENUM] = {"values"},     [NC_TYPE_ASSET] = {"kind"},       [NC_TYPE_LIST] = {"of", "key"},
+        [NC_TYPE_MAP] = {"of"},          [NC_TYPE_STRUCT] = {"fields"},
     };
     const char *keys[9] = {"type", "default", "doc"}, **next = keys + 3;
     for (size_t i = 0; i < 2 && own_keys[kind][i]; i++)
@@ -54,8 +54,8 @@ static const NcJson *required(const Reader *reader, const NcJson *json, const ch
 }
 
 static NcTypeKind read_kind(const Reader *reader, const NcJson *json) {
-    static const char *const aliases[][2] = {{"boolean", "bool"}, {"integer", "int"}, {"number", "float"},
-                                             {"double", "float"}, {"text", "string"}, {"array", "list"},
+    static const char *const aliases[][2] = {{"boolean", "bool"},  {"integer", "int"},     {"number", "float"},
+                                             {"double", "float"},  {"text", "string"},     {"array", "list"},
                                              {"object", "struct"}, {"quaternion", "quat"}, {"vector3", "vec3"}};
     if (!nc_shape_expect(json, NC_JSON_STRING, "a type", reader->diag))
         return NC_TYPE_KIND_COUNT;
@@ -92,7 +92,8 @@ static double round_to_float(double value) {
 
 /* Bounds become values of the type, so that a value written just as its bound is always lies within it. */
 static void read_range(const Reader *reader, const NcJson *json, NcType *type) {
-    const NcJson *min = optional(reader, json, "min", NC_JSON_NUMBER), *max = optional(reader, json, "max", NC_JSON_NUMBER);
+    const NcJson *min = optional(reader, json, "min", NC_JSON_NUMBER),
+                 *max = optional(reader, json, "max", NC_JSON_NUMBER);
     double low = min ? nc_json_number(min) : -INFINITY, high = max ? nc_json_number(max) : INFINITY;
     bool is_int = type->kind == NC_TYPE_INT;
     low = is_int ? ceil(low) : round_to_float(low);
@@ -172,7 +173,8 @@ static void read_key(const Reader *reader, const NcJson *key, NcType *list) {
     }
     size_t index = nc_type_find(element, name);
     if (index == NC_NOT_FOUND) {
-        nc_diag_error(reader->diag, NC_CODE_UNKNOWN_FIELD, nc_json_locate(key), "the elements have no field '%s'", name.data);
+        nc_diag_error(reader->diag, NC_CODE_UNKNOWN_FIELD, nc_json_locate(key), "the elements have no field '%s'",
+                      name.data);
         nc_diag_suggest(reader->diag, nc_type_suggest(element, name));
         return;
     }
@@ -189,8 +191,8 @@ static void read_fields(const Reader *reader, const NcJson *json, NcType *type);
 
 static bool read_element(const Reader *reader, NcStr name, const NcJson *json, NcType *type) {
     bool is_list = type->kind == NC_TYPE_LIST;
-    const NcJson *of = required(reader, json, "of",
-                                is_list ? "{\"type\": \"list\", \"of\": \"int\"}" : "{\"type\": \"map\", \"of\": \"int\"}");
+    const NcJson *of = required(
+        reader, json, "of", is_list ? "{\"type\": \"list\", \"of\": \"int\"}" : "{\"type\": \"map\", \"of\": \"int\"}");
     type->element = of ? read_type(reader, name, of, false) : NULL;
     const NcJson *key = is_list ? optional(reader, json, "key", NC_JSON_STRING) : NULL;
     if (key && type->element)
@@ -206,7 +208,8 @@ static bool read_details(const Reader *reader, NcStr name, const NcJson *json, N
     case NC_TYPE_LIST:
     case NC_TYPE_MAP: return read_element(reader, name, json, type);
     case NC_TYPE_STRUCT: {
-        const NcJson *fields = required(reader, json, "fields", "{\"type\": \"struct\", \"fields\": {\"count\": \"int\"}}");
+        const NcJson *fields =
+            required(reader, json, "fields", "{\"type\": \"struct\", \"fields\": {\"count\": \"int\"}}");
         if (!fields || !nc_shape_expect(fields, NC_JSON_OBJECT, NULL, reader->diag))
             return false;
         read_fields(reader, fields, type);
@@ -229,8 +232,11 @@ static NcStr refuse_reference(void *context, const NcType *type, const NcJson *j
 
 static const NcType *finish(const Reader *reader, NcStr name, NcType *type, const NcJson *initial) {
     nc_type_finish(reader->arena, type);
-    NcLayer layer = {.arena = reader->arena, .diag = reader->diag, .context = reader->diag,
-                     .reference = refuse_reference, .live = true};
+    NcLayer layer = {.arena = reader->arena,
+                     .diag = reader->diag,
+                     .context = reader->diag,
+                     .reference = refuse_reference,
+                     .live = true};
     if (initial)
         type->initial = nc_lay_value(&layer, name, type, type->initial, initial);
     return type;
@@ -247,7 +253,7 @@ static NcTypeKind kind_of_bare_value(const NcJson *json) {
         return nc_type_kind_parse(nc_json_string(json)) == NC_TYPE_KIND_COUNT ? NC_TYPE_STRING : NC_TYPE_KIND_COUNT;
     case NC_JSON_ARRAY:
         return count >= 2 && count <= 4 && nc_json_type(nc_json_first(json)) == NC_JSON_NUMBER ? vectors[count - 2]
-                                                                                              : NC_TYPE_KIND_COUNT;
+                                                                                               : NC_TYPE_KIND_COUNT;
     default: return NC_TYPE_KIND_COUNT;
     }
 }
@@ -341,7 +347,8 @@ static NcComponentType read_component(const Reader *reader, const NcJson *json) 
     return component;
 }
 
-static void read_requirements(const Reader *reader, const NcSchema *schema, const NcJson *json, NcComponentType *component) {
+static void read_requirements(const Reader *reader, const NcSchema *schema, const NcJson *json,
+                              NcComponentType *component) {
     const NcJson *array = optional(reader, json, "requires", NC_JSON_ARRAY);
     NcStr *names = NC_NEW_ARRAY(reader->arena, NcStr, nc_json_count(array));
     size_t count = 0;
@@ -354,7 +361,8 @@ static void read_requirements(const Reader *reader, const NcSchema *schema, cons
             names[count++] = found->name;
             continue;
         }
-        nc_diag_error(reader->diag, NC_CODE_UNKNOWN_COMPONENT, nc_json_locate(item), "there is no component '%s'", name.data);
+        nc_diag_error(reader->diag, NC_CODE_UNKNOWN_COMPONENT, nc_json_locate(item), "there is no component '%s'",
+                      name.data);
         nc_diag_suggest(reader->diag, nc_schema_suggest(schema, name));
     }
     nc_sort(names, count, sizeof *names, nc_str_compare_items);

@@ -9,5 +9,6 @@
 NC_MUST_USE bool nc_declare_schema(NcArena *arena, const NcJson *components, NcSchema *schema, NcDiag *diag);
 
 /* A script's "properties", which may be NULL, as a struct. Beyond what a component's "fields" takes, a bare value is a
-   default: a boolean, a number (a float), an array of two to four numbers (a vector), or a string that names no type. */
+   default: a boolean, a number (a float), an array of two to four numbers (a vector), or a string that names no type.
+ */
 NC_MUST_USE bool nc_declare_properties(NcArena *arena, const NcJson *properties, const NcType **type, NcDiag *diag);

@@ -122,7 +122,8 @@ static void apply_pushes(NcPhysics *physics) {
     for (size_t i = 0; i < physics->pushes.count; i++) {
         const NcPush *push = &physics->pushes.items[i];
         NcEntity entity = push->entity;
-        if (!nc_entity_is_alive(physics->world, entity) || (nc_entity_flags(physics->world, entity) & NC_ENTITY_STATIC) ||
+        if (!nc_entity_is_alive(physics->world, entity) ||
+            (nc_entity_flags(physics->world, entity) & NC_ENTITY_STATIC) ||
             !nc_component_has(physics->world, entity, NC_COMPONENT_RIGID_BODY))
             continue;
         NcBody *body = entity.index < physics->slots.count ? physics->slots.items[entity.index].body : NULL;
@@ -161,7 +162,8 @@ void nc_bodies_move(NcPhysics *physics) {
         NcV3 center = nc_v3_step(nc_body_center(body), body->velocity, physics->seconds);
         body->pose.rotation = nc_turn_advance(body->pose.rotation, nc_v3_scale(body->spin, physics->seconds));
         NcBasis axes = nc_turn_basis(body->pose.rotation);
-        body->pose.position = nc_v3_limit(nc_v3_sub(center, nc_basis_apply(&axes, body->center)), NC_PHYSICS_MAX_DISTANCE);
+        body->pose.position =
+            nc_v3_limit(nc_v3_sub(center, nc_basis_apply(&axes, body->center)), NC_PHYSICS_MAX_DISTANCE);
     }
 }
 

@@ -23,7 +23,8 @@ typedef struct {
 /* NULL for no asset, and for one that is missing or damaged, which is logged once. The result stays at its address. */
 const NcGeometry *nc_geometries_get(NcGeometries *geometries, NcAsset asset, NcAssetKind kind);
 
-/* Closes those whose asset was replaced or released, and returns whether there were any. They must be asked for again. */
+/* Closes those whose asset was replaced or released, and returns whether there were any. They must be asked for again.
+ */
 bool nc_geometries_drop_stale(NcGeometries *geometries);
 
 void nc_geometries_free(NcGeometries *geometries);

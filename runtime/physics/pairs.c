@@ -26,14 +26,16 @@ static void set_touching(NcPhysics *physics, NcPair *pair, bool touching, int si
     if (pair->is_touching == touching)
         return;
     pair->is_touching = touching;
-    static const NcContactKind kinds[2][2] = {{NC_COLLISION_EXIT, NC_COLLISION_ENTER}, {NC_TRIGGER_EXIT, NC_TRIGGER_ENTER}};
+    static const NcContactKind kinds[2][2] = {{NC_COLLISION_EXIT, NC_COLLISION_ENTER},
+                                              {NC_TRIGGER_EXIT, NC_TRIGGER_ENTER}};
     NcContactEventArray *events = touching ? &physics->enters : &physics->exits;
     for (int told = 0; told < 2; told++) {
         const NcProxy *proxy = pair->proxies[told];
         if ((proxy->flags & NC_ENTITY_NO_COLLISION_NOTIFICATIONS) || !nc_entity_is_alive(physics->world, proxy->entity))
             continue;
-        NC_ARRAY_PUSH(events, (NcContactEvent){kinds[pair->is_trigger][touching], proxy->entity, pair->proxies[!told]->entity,
-                                               nc_v3_round(point), nc_v3_round(nc_v3_scale(normal, told == side ? 1 : -1))});
+        NC_ARRAY_PUSH(events,
+                      (NcContactEvent){kinds[pair->is_trigger][touching], proxy->entity, pair->proxies[!told]->entity,
+                                       nc_v3_round(point), nc_v3_round(nc_v3_scale(normal, told == side ? 1 : -1))});
     }
 }
 
@@ -167,8 +169,10 @@ static void update_pair(NcPhysics *physics, NcPair *pair) {
             NC_ARRAY_PUSH(&physics->contacts, (NcContact){.pair = pair, .side = side, .patch = *patch});
     }
     /* They part further out than they meet, so that what lies at the border does not flicker. */
-    double meeting = pair->is_trigger ? -1e-6 : NC_PHYSICS_TOUCH, parting = pair->is_trigger ? NC_PHYSICS_TOUCH : NC_CONTACT_MARGIN;
-    set_touching(physics, pair, deepest.separation <= (pair->is_touching ? parting : meeting), side, deepest.position, normal);
+    double meeting = pair->is_trigger ? -1e-6 : NC_PHYSICS_TOUCH,
+           parting = pair->is_trigger ? NC_PHYSICS_TOUCH : NC_CONTACT_MARGIN;
+    set_touching(physics, pair, deepest.separation <= (pair->is_touching ? parting : meeting), side, deepest.position,
+                 normal);
 
     bool is_disturbed = disturbs(pair->proxies[0]) || disturbs(pair->proxies[1]);
     if ((is_disturbed && (pair->is_near || manifold.count)) || deepest.separation < -WAKING_DEPTH)

@@ -9,6 +9,7 @@ NcPhysics *nc_physics_create(NcWorld *world, const NcLog *log) {
     NcPhysics *physics = nc_alloc(1, sizeof *physics);
     *physics = (NcPhysics){
         .world = world,
+        .log = log,
         .body_watch = nc_watch_create(world, NC_COMPONENT_RIGID_BODY, changes),
         .proxy_watches = {nc_watch_create(world, NC_COMPONENT_COLLIDER, changes),
                           nc_watch_create(world, NC_COMPONENT_CONCAVE_COLLIDER, changes)},

@@ -1,5 +1,5 @@
-/* ODE's part: from the awake bodies and their contacts to the bodies' new velocities. All that it is given is finite and
-   in range, as it aborts on anything else. */
+/* ODE's part: from the awake bodies and their contacts to the bodies' new velocities. All that it is given is finite
+   and in range, as it aborts on anything else. */
 #include "physics/state.h"
 
 #include <ode/ode.h>
@@ -68,7 +68,8 @@ static void add_lock(const NcSolver *solver, const NcBody *body, int32_t lock, b
         if (!locked[axis])
             continue;
         (is_angular ? dJointSetAMotorAxis : dJointSetLMotorAxis)(motor, count, 0, axis == 0, axis == 1, axis == 2);
-        (is_angular ? dJointSetAMotorParam : dJointSetLMotorParam)(motor, dParamFMax + dParamGroup * count++, dInfinity);
+        (is_angular ? dJointSetAMotorParam : dJointSetLMotorParam)(motor, dParamFMax + dParamGroup * count++,
+                                                                   dInfinity);
     }
 }
 
@@ -101,16 +102,20 @@ typedef struct {
 } Surfaces;
 
 /* How fast the two must part at a point: a gap may close within the step, and an overlap opens over several. */
-static double parting_speed(const NcPhysics *physics, const Surfaces *surfaces, NcContact *contact, NcPatchPoint point) {
+static double parting_speed(const NcPhysics *physics, const Surfaces *surfaces, NcContact *contact,
+                            NcPatchPoint point) {
     NcV3 normal = contact->patch.normal;
     /* What a Transform pushed in since the last step is undone by matching its speed, so is no overlap to recover. */
-    double dragged = !surfaces->b->disturbs ? 0 : nc_v3_dot(nc_proxy_drag_at(surfaces->b, point.position), normal) * physics->seconds;
+    double dragged = !surfaces->b->disturbs
+                         ? 0
+                         : nc_v3_dot(nc_proxy_drag_at(surfaces->b, point.position), normal) * physics->seconds;
     double gap = point.separation + dragged;
     double speed = gap > 0 ? -gap / physics->seconds
                            : at_most((-gap - RESTING_DEPTH) * RECOVERY / physics->seconds, MOST_RECOVERY_SPEED);
     if (surfaces->bounce == 0)
         return speed;
-    NcV3 closing = nc_v3_sub(nc_proxy_velocity_at(surfaces->b, point.position), nc_proxy_velocity_at(surfaces->a, point.position));
+    NcV3 closing =
+        nc_v3_sub(nc_proxy_velocity_at(surfaces->b, point.position), nc_proxy_velocity_at(surfaces->a, point.position));
     double approach = nc_v3_dot(closing, normal), impact = fmax(approach, contact->pair->impact);
     if (gap > NC_PHYSICS_TOUCH) {
         contact->approach = fmax(contact->approach, approach);

@@ -40,8 +40,9 @@ typedef struct NcBody {
     double rested;         /* seconds */
     struct NcBody *island;
     uint64_t written_step;
-    size_t part_count; /* the colliders below it that move with it */
-    bool is_held;   /* it has a contact in this step */
+    size_t part_count;  /* the colliders below it that move with it */
+    bool is_held;       /* it has a contact in this step */
+    bool was_held_back; /* the world refused to move it, which has been logged */
 } NcBody;
 
 typedef struct NcPair NcPair;
@@ -79,7 +80,7 @@ struct NcPair {
     NcProxy *proxies[2];
     NcPair *next[2], *previous[2];
     uint64_t step;
-    NcV3 normal; /* along which they rested in the last step, or zero */
+    NcV3 normal;   /* along which they rested in the last step, or zero */
     double impact; /* the speed at which they met, where that was within the last step */
     bool is_trigger;
     bool is_near; /* it has contacts */
@@ -110,6 +111,7 @@ typedef NC_ARRAY(NcContactEvent) NcContactEventArray;
 
 struct NcPhysics {
     NcWorld *world;
+    const NcLog *log;
     NcWatch *body_watch, *proxy_watches[NC_PROXY_KIND_COUNT];
     NcGeometries geometries;
     NcVec3 gravity;

@@ -47,8 +47,8 @@ static void visit_parts(NcPhysics *physics, NcEntity entity, int levels, PartVis
     NcProxy *proxy = peek(physics, entity).proxies[NC_PROXY_CONVEX];
     if (proxy)
         visit(physics, proxy);
-    for (NcEntity child = levels ? nc_entity_first_child(physics->world, entity) : (NcEntity){0}; !nc_entity_is_null(child);
-         child = nc_entity_next_sibling(physics->world, child)) {
+    for (NcEntity child = levels ? nc_entity_first_child(physics->world, entity) : (NcEntity){0};
+         !nc_entity_is_null(child); child = nc_entity_next_sibling(physics->world, child)) {
         if (!peek(physics, child).body)
             visit_parts(physics, child, levels - 1, visit);
     }
@@ -125,7 +125,8 @@ static void read_body(NcPhysics *physics, NcChange change) {
     const NcMat4 *matrix = nc_transform_matrix(world, change.entity);
     NcPhysicsSlot *slot = slot_of(physics, change.entity);
     NcPose pose;
-    if (!settings || !matrix || (nc_entity_flags(world, change.entity) & NC_ENTITY_STATIC) || !read_pose(matrix, &pose)) {
+    if (!settings || !matrix || (nc_entity_flags(world, change.entity) & NC_ENTITY_STATIC) ||
+        !read_pose(matrix, &pose)) {
         destroy_body(physics, slot);
         return;
     }
@@ -163,7 +164,8 @@ static bool same_size(const NcShape *a, const NcShape *b) {
 }
 
 static bool same_place(const NcShape *a, const NcShape *b) {
-    return nc_v3_equal(a->position, b->position) && nc_v3_equal(a->axes.x, b->axes.x) && nc_v3_equal(a->axes.y, b->axes.y);
+    return nc_v3_equal(a->position, b->position) && nc_v3_equal(a->axes.x, b->axes.x) &&
+           nc_v3_equal(a->axes.y, b->axes.y);
 }
 
 static void read_proxy(NcPhysics *physics, NcChange change, NcProxyKind kind) {
@@ -184,13 +186,15 @@ static void read_proxy(NcPhysics *physics, NcChange change, NcProxyKind kind) {
         proxy->layer = nc_entity_layer(world, change.entity);
         proxy->settings = read_settings(world, change.entity, kind);
         NcAsset asset = proxy->settings.shape == NC_COLLIDER_SHAPE_HULL ? proxy->settings.hull : (NcAsset){0};
-        proxy->geometry = nc_geometries_get(&physics->geometries, asset, kind == NC_PROXY_CONVEX ? NC_ASSET_HULL : NC_ASSET_CONCAVE);
+        proxy->geometry =
+            nc_geometries_get(&physics->geometries, asset, kind == NC_PROXY_CONVEX ? NC_ASSET_HULL : NC_ASSET_CONCAVE);
     }
     attach(physics, proxy);
 
     NcShape old = proxy->shape;
     NcPose pose = slot->body ? slot->body->pose : (NcPose){0};
-    nc_proxy_place(physics, proxy, slot->body || read_pose(nc_transform_matrix(world, change.entity), &pose) ? &pose : NULL);
+    nc_proxy_place(physics, proxy,
+                   slot->body || read_pose(nc_transform_matrix(world, change.entity), &pose) ? &pose : NULL);
     bool is_resized = !same_size(&old, &proxy->shape);
     if (slot->body && (is_reset || is_resized))
         nc_body_weigh(physics, slot->body);
@@ -245,13 +249,23 @@ void nc_sync_read(NcPhysics *physics) {
     }
 }
 
+/* The world cannot move an entity that has a static one below it, or a parent of no size. */
+static void hold_back(NcPhysics *physics, NcBody *body) {
+    if (!body->was_held_back)
+        nc_log(physics->log, NC_LOG_WARNING, "the RigidBody of '%s' stays where it is: %s",
+               nc_entity_id(physics->world, body->entity), nc_world_error(physics->world));
+    body->was_held_back = true;
+    body->velocity = body->spin = nc_v3_all(0);
+    read_pose(&body->matrix, &body->pose);
+}
+
 static void write_body(NcPhysics *physics, NcBody *body) {
     NcWorld *world = physics->world;
     NcTurn turn = body->pose.rotation;
     NcVec3 axis = nc_v3_round(turn.v);
-    /* These fail only under a parent of no size, where no pose can be told from another. */
-    nc_transform_set_position(world, body->entity, NC_SPACE_WORLD, nc_v3_round(body->pose.position));
-    if (!nc_v3_equal(body->spin, nc_v3_all(0)))
+    if (nc_transform_set_position(world, body->entity, NC_SPACE_WORLD, nc_v3_round(body->pose.position)) != NC_OK)
+        hold_back(physics, body);
+    else if (!nc_v3_equal(body->spin, nc_v3_all(0)))
         nc_transform_set_rotation(world, body->entity, NC_SPACE_WORLD, (NcQuat){axis.x, axis.y, axis.z, (float)turn.w});
     if (nc_body_is_dynamic(body)) {
         NcRigidBody *settings = nc_component_edit(world, body->entity, NC_COMPONENT_RIGID_BODY);

@@ -1,6 +1,6 @@
 /* The time of a step, through nckit's world and on bare ODE. Prints a case's name and the two, in seconds of CPU. */
-#include "base/math.h"
 #include "physics/physics.h"
+#include "base/math.h"
 
 #include <ode/ode.h>
 #include <stdio.h>

@@ -6,7 +6,8 @@
 
 /* Half of the numbers lie on a grid, where faces, edges and corners meet exactly. */
 static double random_number(NcRandom *random, bool on_grid, double low, double high) {
-    return on_grid ? low + (high - low) * nc_random_below(random, 5) / 4 : nc_random_float(random, (float)low, (float)high);
+    return on_grid ? low + (high - low) * nc_random_below(random, 5) / 4
+                   : nc_random_float(random, (float)low, (float)high);
 }
 
 static NcV3 random_vector(NcRandom *random, bool on_grid, double low, double high) {
@@ -35,7 +36,8 @@ static double gap_along(const NcConvex *a, const NcConvex *b, NcV3 direction) {
 
 /* The separating axis test: the widest gap along a face's normal, or across an edge of each. */
 static double widest_gap(const NcConvex *a, const NcShape *shape_a, const NcConvex *b, const NcShape *shape_b) {
-    const NcV3 axes[] = {shape_a->axes.x, shape_a->axes.y, shape_a->axes.z, shape_b->axes.x, shape_b->axes.y, shape_b->axes.z};
+    const NcV3 axes[] = {shape_a->axes.x, shape_a->axes.y, shape_a->axes.z,
+                         shape_b->axes.x, shape_b->axes.y, shape_b->axes.z};
     double widest = -INFINITY;
     for (size_t i = 0; i < NC_COUNT_OF(axes) * NC_COUNT_OF(axes); i++) {
         NcV3 direction = nc_v3_cross(axes[i / NC_COUNT_OF(axes)], axes[i % NC_COUNT_OF(axes)]);

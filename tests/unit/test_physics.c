@@ -21,21 +21,23 @@ typedef struct {
     Stage *stage;
     NcWorld *world;
     NcPhysics *physics;
-    NcBuffer told; /* the events so far: "+a>b" is a collision's enter told to a, "(" and ")" a trigger's, "-" an exit */
+    NcBuffer
+        told; /* the events so far: "+a>b" is a collision's enter told to a, "(" and ")" a trigger's, "-" an exit */
 } Lab;
 
-#define LAB_TEST(name)                                 \
-    static void name##_in(Lab *);                      \
-    STAGE_TEST(name) {                                 \
-        Lab lab = {.stage = stage};                    \
-        write_models(stage, 0.5);                      \
-        name##_in(&lab);                               \
-        nc_physics_destroy(lab.physics);               \
-        nc_buffer_free(&lab.told);                     \
-    }                                                  \
+#define LAB_TEST(name)                   \
+    static void name##_in(Lab *);        \
+    STAGE_TEST(name) {                   \
+        Lab lab = {.stage = stage};      \
+        write_models(stage, 0.5);        \
+        name##_in(&lab);                 \
+        nc_physics_destroy(lab.physics); \
+        nc_buffer_free(&lab.told);       \
+    }                                    \
     static void name##_in(Lab *lab)
 
-#define FLOOR "'floor': {'flags': ['static'], 'components': {'Collider': {'size': [100, 1, 100], 'center': [0, -0.5, 0]}}}"
+#define FLOOR \
+    "'floor': {'flags': ['static'], 'components': {'Collider': {'size': [100, 1, 100], 'center': [0, -0.5, 0]}}}"
 #define GROUND "'floor': {'flags': ['static'], 'components': {'ConcaveCollider': {'mesh': 'grid.obj'}}}"
 
 static void write_cooked(Stage *stage, const char *name, NcAssetKind kind, NcBuffer *text) {
@@ -122,7 +124,8 @@ static NcRigidBody *edit_body(Lab *lab, const char *id) {
 }
 
 /* Each is 1 m tall. */
-static const char *const shapes[] = {"'shape': 'box'", "'shape': 'sphere'", "'shape': 'capsule', 'radius': 0.3, 'height': 1",
+static const char *const shapes[] = {"'shape': 'box'", "'shape': 'sphere'",
+                                     "'shape': 'capsule', 'radius': 0.3, 'height': 1",
                                      "'shape': 'hull', 'hull': 'cube.obj'"};
 
 static void play_stack(Lab *lab, const char *can_sleep) {
@@ -176,8 +179,8 @@ LAB_TEST(every_shape_lands_on_every_other_and_passes_through_as_a_trigger) {
              "'a': {'components': {'Transform': {'position': [0, 2, 0]}, 'Collider': {%s, 'trigger': %s},"
              "'RigidBody': {'lock_position': 'xz', 'lock_rotation': 'xyz'}}},"
              "'b': {'flags': ['static'], 'components': {'%sCollider': {%s%s}}}",
-             shapes[upper], trigger ? "true" : "false", concave ? "Concave" : "", concave ? "'mesh': 'grid.obj'" : shapes[lower],
-             concave ? "" : ", 'center': [0, -0.5, 0]");
+             shapes[upper], trigger ? "true" : "false", concave ? "Concave" : "",
+             concave ? "'mesh': 'grid.obj'" : shapes[lower], concave ? "" : ", 'center': [0, -0.5, 0]");
         run(lab, 90);
         assert_str(told_to(lab, "a"), trigger ? "()" : "+");
         assert_str(told_to(lab, "b"), trigger ? "()" : "+");
@@ -187,13 +190,15 @@ LAB_TEST(every_shape_lands_on_every_other_and_passes_through_as_a_trigger) {
 
 LAB_TEST(every_pair_of_kinds_is_told_unless_both_are_static) {
     enum { STATIC, PLAIN, KINEMATIC, DYNAMIC, KIND_COUNT };
-    static const char *const bodies[] = {"", "", ", 'RigidBody': {'kinematic': true}", ", 'RigidBody': {'gravity_scale': 0}"};
+    static const char *const bodies[] = {"", "", ", 'RigidBody': {'kinematic': true}",
+                                         ", 'RigidBody': {'gravity_scale': 0}"};
     for (int i = 0; i < KIND_COUNT * KIND_COUNT * 4; i++) {
         int a = i / 4 % KIND_COUNT, b = i / 4 / KIND_COUNT;
         bool trigger = i % 4 != 0, silent = a == STATIC && b == STATIC;
         play(lab,
              "'a': {'flags': [%s], 'components': {'Collider': {'trigger': %s}%s}},"
-             "'b': {'flags': [%s], 'components': {'Transform': {'position': [0.9, 0, 0]}, 'Collider': {'trigger': %s}%s}}",
+             "'b': {'flags': [%s], 'components': {'Transform': {'position': [0.9, 0, 0]}, 'Collider': {'trigger': "
+             "%s}%s}}",
              a == STATIC ? "'static'" : "", i & 1 ? "true" : "false", bodies[a], b == STATIC ? "'static'" : "",
              i & 2 ? "true" : "false", bodies[b]);
         run(lab, 2);
@@ -244,18 +249,24 @@ LAB_TEST(a_ball_bounces_by_its_share_and_says_where) {
 LAB_TEST(a_box_slides_over_seams_as_far_as_friction_allows) {
     NcBuffer tiles = {0};
     for (int i = 0; i < 12; i++)
-        nc_buffer_format(&tiles, "%s'tile%d': {'flags': ['static'], 'components': {'Collider': {'center': [%d, -0.5, 0],"
-                                 "'size': [1, 1, 4]}}}", i ? ", " : "", i, i);
+        nc_buffer_format(&tiles,
+                         "%s'tile%d': {'flags': ['static'], 'components': {'Collider': {'center': [%d, -0.5, 0],"
+                         "'size': [1, 1, 4]}}}",
+                         i ? ", " : "", i, i);
     const char *floors[] = {FLOOR, GROUND, nc_buffer_finish(&tiles, &lab->stage->arena).data};
     for (size_t i = 0; i < NC_COUNT_OF(floors); i++) {
-        play(lab, "%s, 'a': {'components': {'Transform': {'position': [0, 0.499, 0]}, 'Collider': {'friction': 0.15},"
-                  "'RigidBody': {'velocity': [6, 0, 0]}}}", floors[i]);
+        play(lab,
+             "%s, 'a': {'components': {'Transform': {'position': [0, 0.499, 0]}, 'Collider': {'friction': 0.15},"
+             "'RigidBody': {'velocity': [6, 0, 0]}}}",
+             floors[i]);
         run(lab, 150);
         assert_near(place(lab, "a").x, 6.0 * 6 / (2 * 0.3 * 9.81), 0.15);
         assert_near(place(lab, "a").z, 0, 0.05);
 
-        play(lab, "%s, 'a': {'components': {'Transform': {'position': [0, 0.5, 0.1]}, 'Collider': {'shape': 'sphere'},"
-                  "'RigidBody': {'velocity': [7, 0, 0], 'angular_damping': 0}}}", floors[i]);
+        play(lab,
+             "%s, 'a': {'components': {'Transform': {'position': [0, 0.5, 0.1]}, 'Collider': {'shape': 'sphere'},"
+             "'RigidBody': {'velocity': [7, 0, 0], 'angular_damping': 0}}}",
+             floors[i]);
         for (int step = 0; step < 100; step++) {
             run(lab, 1);
             assert_near(place(lab, "a").y, 0.5, 0.002);
@@ -266,10 +277,12 @@ LAB_TEST(a_box_slides_over_seams_as_far_as_friction_allows) {
 
 LAB_TEST(a_bullet_stops_at_a_thin_wall_and_passes_what_it_misses) {
     for (size_t i = 0; i < NC_COUNT_OF(shapes); i++) {
-        play(lab, GROUND ", 'a': {'components': {'Transform': {'position': [0, 20, 0], 'scale': [0.1, 0.1, 0.1]},"
-                         "'Collider': {%s}, 'RigidBody': {'velocity': [0, -500, 0]}}},"
-                         "'beside': {'components': {'Collider': {'shape': 'sphere', 'center': [0.6, 9, 0]}}},"
-                         "'behind': {'flags': ['static'], 'components': {'Collider': {'center': [0, -1, 0]}}}", shapes[i]);
+        play(lab,
+             GROUND ", 'a': {'components': {'Transform': {'position': [0, 20, 0], 'scale': [0.1, 0.1, 0.1]},"
+                    "'Collider': {%s}, 'RigidBody': {'velocity': [0, -500, 0]}}},"
+                    "'beside': {'components': {'Collider': {'shape': 'sphere', 'center': [0.6, 9, 0]}}},"
+                    "'behind': {'flags': ['static'], 'components': {'Collider': {'center': [0, -1, 0]}}}",
+             shapes[i]);
         run(lab, 3);
         assert_near(place(lab, "a").y, 0.05, 0.03);
         assert_near(place(lab, "a").x, 0, 0.03);
@@ -280,8 +293,9 @@ LAB_TEST(a_bullet_stops_at_a_thin_wall_and_passes_what_it_misses) {
 }
 
 LAB_TEST(pushes_follow_newton_even_just_after_spawning) {
-    stage_scene(lab->stage, "shot.prefab.json",
-                "'shot': {'components': {'Collider': {'size': [1, 2, 3]}, 'RigidBody': {'mass': 2, 'gravity_scale': 0}}}");
+    stage_scene(
+        lab->stage, "shot.prefab.json",
+        "'shot': {'components': {'Collider': {'size': [1, 2, 3]}, 'RigidBody': {'mass': 2, 'gravity_scale': 0}}}");
     play(lab, "'plain': {}");
     NcEntity shot;
     assert_ok(nc_scene_spawn(lab->world, "shot.prefab.json", NULL, &shot));
@@ -369,8 +383,9 @@ LAB_TEST(colliders_below_a_body_move_with_it_and_bodies_below_it_do_not) {
 LAB_TEST(rays_find_the_nearest_surface_of_each_shape) {
     NcRayHit hit;
     for (size_t i = 0; i < NC_COUNT_OF(shapes); i++) {
-        play(lab, GROUND ", 'a': {'layer': 3, 'components': {'Transform': {'position': [0, 5, 0], 'scale': [-2, 2, 2]},"
-                         "'Collider': {%s}}}, 'mist': {'components': {'Collider': {'center': [0, 8, 0], 'trigger': true}}}",
+        play(lab,
+             GROUND ", 'a': {'layer': 3, 'components': {'Transform': {'position': [0, 5, 0], 'scale': [-2, 2, 2]},"
+                    "'Collider': {%s}}}, 'mist': {'components': {'Collider': {'center': [0, 8, 0], 'trigger': true}}}",
              shapes[i]);
         NcRay ray = {.origin = {0, 10, 0}, .direction = {0, -3, 0}};
         assert_true(nc_physics_raycast(lab->physics, &ray, &hit) && nc_entity_equal(hit.entity, entity(lab, "a")));
@@ -399,7 +414,8 @@ LAB_TEST(rays_find_the_nearest_surface_of_each_shape) {
 }
 
 LAB_TEST(a_reloaded_hull_takes_effect_and_a_damaged_one_is_named) {
-    play(lab, FLOOR ", 'a': {'components': {'Transform': {'position': [0, 0.5, 0]}, 'Collider': {%s}, 'RigidBody': {}}}",
+    play(lab,
+         FLOOR ", 'a': {'components': {'Transform': {'position': [0, 0.5, 0]}, 'Collider': {%s}, 'RigidBody': {}}}",
          shapes[3]);
     run(lab, 60);
     write_models(lab->stage, 0.25);
@@ -411,6 +427,55 @@ LAB_TEST(a_reloaded_hull_takes_effect_and_a_damaged_one_is_named) {
     run(lab, 60);
     assert_true(place(lab, "a").y < -4);
     assert_non_null(strstr(nc_buffer_str(&lab->stage->log).data, "cube.obj"));
+}
+
+LAB_TEST(a_body_that_the_world_cannot_move_stays_and_says_so) {
+    play(lab, "'flat': {'components': {'Transform': {'scale': [1, 0, 1]}}},"
+              "'a': {'parent': 'flat', 'components': {'Collider': {}, 'RigidBody': {}}}");
+    run(lab, 30);
+    assert_true(body(lab, "a")->velocity.y == 0);
+    const char *warning = strstr(nc_buffer_str(&lab->stage->log).data, "stays where it is");
+    assert_true(warning && !strstr(warning + 1, "stays where it is"));
+}
+
+static double bowl_height(double x, double z) {
+    return 0.12 * (x * x + z * z) + 0.15 * sin(2 * x) * cos(3 * z);
+}
+
+LAB_TEST(a_tumbling_pile_stays_in_a_bumpy_bowl_and_comes_to_rest) {
+    enum { SIDE = 33, PIECES = 40 };
+    NcBuffer text = {0};
+    for (int row = 0; row < SIDE; row++) {
+        for (int column = 0; column < SIDE; column++) {
+            double x = (column - 16) * 0.5, z = (row - 16) * 0.5;
+            int last = row * SIDE + column + 1;
+            nc_buffer_format(&text, "v %g %g %g\n", x, bowl_height(x, z), z);
+            if (row && column)
+                nc_buffer_format(&text, "f %d %d %d %d\n", last, last - SIDE, last - SIDE - 1, last - 1);
+        }
+    }
+    write_cooked(lab->stage, "grid.obj", NC_ASSET_CONCAVE, &text);
+    NcRandom random = {5};
+    for (int i = 0; i < 40; i++) {
+        NcVec3 point = {nc_random_float(&random, 1, 2), 0, 0};
+        point.y = nc_random_float(&random, -0.5f, 0.5f);
+        point.z = nc_random_float(&random, -0.5f, 0.5f);
+        nc_buffer_format(&text, "v %g %g %g\n%s", point.x - 1.5, point.y, point.z, i % 4 == 3 ? "f -1 -2 -3 -4\n" : "");
+    }
+    write_cooked(lab->stage, "cube.obj", NC_ASSET_HULL, &text);
+    for (int i = 0; i < PIECES; i++)
+        nc_buffer_format(&text,
+                         ", 'p%d': {'components': {'Transform': {'position': [%d, %g, %d], 'rotation': [%d, %d, 0],"
+                         "'scale': [%g, 0.8, 1]}, 'Collider': {%s}, 'RigidBody': {'angular_damping': 1}}}",
+                         i, i % 5 - 2, 3 + 0.5 * i, i % 3 - 1, 37 * i, 11 * i, i % 3 ? 0.6 : -1.0, shapes[i % 4]);
+    play(lab, GROUND "%s", nc_buffer_str(&text).data);
+    nc_buffer_free(&text);
+    run(lab, 900);
+    for (int i = 0; i < PIECES; i++) {
+        const char *id = nc_str_format(&lab->stage->arena, "p%d", i).data;
+        assert_near(place(lab, id).y - bowl_height(place(lab, id).x, place(lab, id).z), 1.35, 1.2);
+        assert_true(body(lab, id)->sleeping);
+    }
 }
 
 static float awkward_float(NcRandom *random) {
@@ -433,7 +498,9 @@ static void set_something_awkward(Lab *lab, NcEntity target, NcRandom *random) {
     NcTransform home = {{0, nc_random_float(random, 0, 2), 0}, NC_QUAT_IDENTITY, {1, 1, 1}};
     switch (nc_random_below(random, 8)) {
     case 0: nc_transform_set_position(world, target, NC_SPACE_LOCAL, vector); break;
-    case 1: nc_transform_set(world, target, NC_SPACE_LOCAL, &(NcTransform){home.position, home.rotation, vector}); break;
+    case 1:
+        nc_transform_set(world, target, NC_SPACE_LOCAL, &(NcTransform){home.position, home.rotation, vector});
+        break;
     case 2: nc_physics_add_impulse(lab->physics, target, vector, &vector); break;
     case 3: nc_entity_set_parent(world, target, nc_entity_next_sibling(world, target), NC_SPACE_LOCAL); break;
     case 4: nc_entity_set_flags(world, target, nc_random_below(random, 4) ? 0 : NC_ENTITY_STATIC); break;
@@ -446,7 +513,8 @@ static void set_something_awkward(Lab *lab, NcEntity target, NcRandom *random) {
 
 LAB_TEST(no_value_stops_the_simulation) {
     enum { BODIES = 8 };
-    stage_scene(lab->stage, "cube.prefab.json", "'c': {'components': {'Collider': {'hull': 'cube.obj'}, 'RigidBody': {}}}");
+    stage_scene(lab->stage, "cube.prefab.json",
+                "'c': {'components': {'Collider': {'hull': 'cube.obj'}, 'RigidBody': {}}}");
     play(lab, GROUND ", 'calm': {'layer': 1, 'components': {'Collider': {'mask': 0}, 'RigidBody': {'gravity_scale': 0,"
                      "'velocity': [1, 0, 0]}}}");
     nc_world_mute(lab->world, true);
@@ -483,6 +551,8 @@ int main(void) {
         STAGE_CASE(colliders_below_a_body_move_with_it_and_bodies_below_it_do_not),
         STAGE_CASE(rays_find_the_nearest_surface_of_each_shape),
         STAGE_CASE(a_reloaded_hull_takes_effect_and_a_damaged_one_is_named),
+        STAGE_CASE(a_body_that_the_world_cannot_move_stays_and_says_so),
+        STAGE_CASE(a_tumbling_pile_stays_in_a_bumpy_bowl_and_comes_to_rest),
         STAGE_CASE(no_value_stops_the_simulation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,7 +47,8 @@ static NcValue random_map(Case *c, const NcType *element, bool has_references) {
     size_t count = 0;
     for (size_t i = 0; i < NC_COUNT_OF(keys); i++) {
         entries[count] = (NcMapEntry){nc_str(keys[i]), random_value(c, element, has_references)};
-        count += roll(c, 2) && !((NC_KIND_BIT(element->kind) & NC_KINDS_REFERENCES) && entries[count].value.text.size == 0);
+        count +=
+            roll(c, 2) && !((NC_KIND_BIT(element->kind) & NC_KINDS_REFERENCES) && entries[count].value.text.size == 0);
     }
     return (NcValue){.map = {entries, count}};
 }
@@ -85,7 +86,8 @@ static void random_fields(Case *c, NcType *type, int depth) {
     NcField *fields = NC_NEW_ARRAY(&c->arena, NcField, NC_COUNT_OF(names));
     type->field_count = 1 + roll(c, NC_COUNT_OF(names));
     for (size_t i = 0; i < type->field_count; i++)
-        fields[i] = (NcField){nc_str(names[i]), .type = random_type(c, i ? NC_TYPE_KIND_COUNT : NC_TYPE_STRING, depth - 1)};
+        fields[i] =
+            (NcField){nc_str(names[i]), .type = random_type(c, i ? NC_TYPE_KIND_COUNT : NC_TYPE_STRING, depth - 1)};
     type->fields = fields;
 }
 
@@ -120,7 +122,8 @@ static NcValue lay_text(Case *c, const NcType *type, NcValue base, NcStr text) {
     NcDocument document;
     assert_true(nc_document_open(&document, NC_STR("test"), nc_str_bytes(text), &c->diag));
     NcLayer layer = {.arena = &c->arena, .diag = &c->diag, .context = c, .script_properties = find_script};
-    NcValue value = nc_lay_value(&layer, NC_STR("value"), type, base, nc_json_parse(&document, document.root, &c->arena));
+    NcValue value =
+        nc_lay_value(&layer, NC_STR("value"), type, base, nc_json_parse(&document, document.root, &c->arena));
     nc_document_close(&document);
     return value;
 }
@@ -237,7 +240,8 @@ TEST(properties_follow_their_script) {
     assert_str(print(&c, type, b), "{\"path\": \"b.lua\", \"properties\": {\"speed\": 3}}");
     assert_str(override(&c, type, a, b), "{\"path\": \"b.lua\"}");
     assert_str(override(&c, type, b, a), "{\"path\": \"a.lua\", \"properties\": {\"speed\": 5}}");
-    assert_str(changes(&c, type, b, a), ".path +.properties.at +.properties.on +.properties.say .properties.speed +.properties.who ");
+    assert_str(changes(&c, type, b, a),
+               ".path +.properties.at +.properties.on +.properties.say .properties.speed +.properties.who ");
     assert_str(changes(&c, type, a, lay_text(&c, type, a, NC_STR("{\"properties\": null}"))), ".properties.speed ");
 
     NcValue broken = lay_text(&c, type, a, NC_STR("{\"path\": \"broken.lua\"}"));
@@ -252,14 +256,15 @@ TEST(noise_does_not_hide_how_a_list_changed) {
     const NcType *type = declare(&c, "{\"v\": {\"type\": \"list\", \"of\": \"quat\"}}")->fields[0].type;
     NcValue before = lay_text(&c, type, type->initial, NC_STR("[[0, 0, 0], [0, 0.6, 0, 0.8], [1, 0, 0, 0]]"));
     NcValue after = lay_text(&c, type, before, NC_STR("[[0, 1, 0, 0], [1e-9, 0, 0, 1], [0, -0.6000001, 0, -0.8]]"));
-    assert_str(override(&c, type, before, after), "{\"removed\": [[2]], \"added\": [{\"index\": [0], \"value\": [0, 1, 0, 0]}]}");
+    assert_str(override(&c, type, before, after),
+               "{\"removed\": [[2]], \"added\": [{\"index\": [0], \"value\": [0, 1, 0, 0]}]}");
     finish(&c, 0);
 }
 
 TEST(the_table_lays_structs_out_as_the_compiler_does) {
     static const size_t sizes[NC_BUILTIN_COUNT] = {
-        sizeof(NcTransform), sizeof(NcMeshRenderer),    sizeof(NcCamera),    sizeof(NcLight),  sizeof(NcSkybox),
-        sizeof(NcCollider),  sizeof(NcConcaveCollider), sizeof(NcRigidBody), sizeof(NcScript), sizeof(NcAudioSource),
+        sizeof(NcTransform), sizeof(NcMeshRenderer),    sizeof(NcCamera),    sizeof(NcLight),   sizeof(NcSkybox),
+        sizeof(NcCollider),  sizeof(NcConcaveCollider), sizeof(NcRigidBody), sizeof(NcScript),  sizeof(NcAudioSource),
         sizeof(NcUIRect),    sizeof(NcUIImage),         sizeof(NcUIText),    sizeof(NcUIButton)};
     Case c = {0};
     NcSchema schema = nc_builtin_schema(&c.arena);

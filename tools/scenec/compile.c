@@ -52,8 +52,9 @@ const NcCommand nc_compile_command = {
     .min_arguments = 1,
     .max_arguments = 1,
     .summary = "Write a pack that holds one scene and no cooked assets",
-    .details = "SCENE is a scene, a prefab or a model. The pack opens in ncplay, where what needs an asset is left out. "
-               "`ncbuild build` makes a whole pack.",
+    .details =
+        "SCENE is a scene, a prefab or a model. The pack opens in ncplay, where what needs an asset is left out. "
+        "`ncbuild build` makes a whole pack.",
     .example = "scenec compile scenes/main.scene.json -o main.ncpak",
     .options = (const NcOption[]){{"output", 'o', "PACK", "The pack to write", .required = true}, {0}},
     .run = run_compile,
@@ -137,7 +138,8 @@ const NcCommand nc_decompile_command = {
     .summary = "Print a scene of a pack, as flatten printed it",
     .details = "The pack describes its own components, so no project is needed.",
     .example = "scenec decompile build/game.ncpak\nscenec decompile build/game.ncpak --scene scenes/menu.scene.json",
-    .options = (const NcOption[]){{.name = "scene", .value = "NAME", .help = "A scene or prefab (default: the start scene)"},
-                                  {0}},
+    .options =
+        (const NcOption[]){{.name = "scene", .value = "NAME", .help = "A scene or prefab (default: the start scene)"},
+                           {0}},
     .run = run_decompile,
 };

@@ -61,9 +61,10 @@ const NcCommand nc_schema_command = {
     .details = "Name the result in a file's \"$schema\", and a text editor completes and explains components, fields "
                "and scripts' properties.",
     .example = "scenec schema -o scene.schema.json\nscenec schema --for material -o material.schema.json",
-    .options = (const NcOption[]){{.name = "for", .value = "scene|material", .help = "The kind of file (default: scene)"},
-                                  {.name = "output", .letter = 'o', .value = "FILE", .help = "Write to FILE"},
-                                  {0}},
+    .options =
+        (const NcOption[]){{.name = "for", .value = "scene|material", .help = "The kind of file (default: scene)"},
+                           {.name = "output", .letter = 'o', .value = "FILE", .help = "Write to FILE"},
+                           {0}},
     .run = run_schema,
 };
 

@@ -4,7 +4,8 @@
    over them, in any file, is skipped. */
 static const NcValue unknown_script;
 
-static void report_unknown_field(const NcLayer *layer, const NcLayPath *path, const NcType *type, const NcJson *member) {
+static void report_unknown_field(const NcLayer *layer, const NcLayPath *path, const NcType *type,
+                                 const NcJson *member) {
     enum { MOST_LISTED = 12 };
     NcStr name = nc_json_key(member);
     NcCode code = layer->file_is_root && !path->parent ? NC_CODE_UNKNOWN_KEY : NC_CODE_UNKNOWN_FIELD;
@@ -60,7 +61,8 @@ static NcValue lay_struct(const NcLayer *layer, const NcLayPath *path, const NcT
 static NcValue default_properties(const NcLayer *layer, NcStr script, const NcJson *written) {
     if (nc_json_type(written) == NC_JSON_NULL)
         return (NcValue){0};
-    const NcType *type = script.size && layer->script_properties ? layer->script_properties(layer->context, script) : NULL;
+    const NcType *type =
+        script.size && layer->script_properties ? layer->script_properties(layer->context, script) : NULL;
     return (NcValue){.properties = {type ? type->initial.fields : &unknown_script, type}};
 }
 
@@ -161,7 +163,8 @@ static NcValue lay_map(const NcLayer *layer, const NcLayPath *path, const NcType
         while (kept < base.map.count && nc_str_compare(base.map.entries[kept].key, key) < 0)
             entries[count++] = base.map.entries[kept++];
         bool exists = kept < base.map.count && nc_str_equal(base.map.entries[kept].key, key);
-        NcMapEntry entry = exists ? base.map.entries[kept++] : (NcMapEntry){nc_str_copy(layer->arena, key), element->initial};
+        NcMapEntry entry =
+            exists ? base.map.entries[kept++] : (NcMapEntry){nc_str_copy(layer->arena, key), element->initial};
         NcLayPath inner = {path, NC_LAY_KEY, .name = entry.key};
         if (nc_json_type(member) != NC_JSON_NULL) {
             entry.value = nc_lay_part(layer, &inner, element, entry.value, member);

@@ -69,7 +69,8 @@ static const char *find_slip(const NcType *type, const NcJson *json) {
     bool wants_number = type->kind == NC_TYPE_INT || type->kind == NC_TYPE_FLOAT;
     if (wants_number && found == NC_JSON_STRING && nc_number_parse(nc_str_trim(text), &number))
         return "write the number without quotes";
-    if (type->kind == NC_TYPE_BOOL && (nc_str_equal_folded(text, NC_STR("true")) || nc_str_equal_folded(text, NC_STR("false"))))
+    if (type->kind == NC_TYPE_BOOL &&
+        (nc_str_equal_folded(text, NC_STR("true")) || nc_str_equal_folded(text, NC_STR("false"))))
         return "write true or false without quotes";
     bool wants_text = type->kind == NC_TYPE_STRING || type->kind == NC_TYPE_ENTITY;
     if (wants_text && (found == NC_JSON_NUMBER || found == NC_JSON_BOOL))

@@ -184,8 +184,9 @@ static bool make_solid(const Difference *set, Simplex *simplex, NcV3 *way_out) {
         NcV3 direction = {0, -1, 0};
         if (simplex->count > 1) {
             NcV3 edge = nc_v3_sub(vertices[1].point, vertices[0].point);
-            direction = simplex->count == 2 ? nc_v3_perpendicular(edge)
-                                            : nc_v3_unit(nc_v3_cross(edge, nc_v3_sub(vertices[2].point, vertices[0].point)));
+            direction = simplex->count == 2
+                            ? nc_v3_perpendicular(edge)
+                            : nc_v3_unit(nc_v3_cross(edge, nc_v3_sub(vertices[2].point, vertices[0].point)));
         }
         Vertex vertex = support(set, direction);
         *way_out = direction;

@@ -24,7 +24,8 @@ const NcConvex *nc_collide_prepare(NcArena *arena, const NcShape *shape) {
         vertices[i] = nc_shape_point(shape, hull->vertices[i]);
     for (size_t i = 0; i < hull->face_count; i++)
         normals[i] = nc_v3_unit(nc_basis_apply(&shape->axes, nc_v3_mul(nc_v3_from(hull->faces[i].normal), shrink)));
-    NcV3 size = nc_v3_abs(nc_v3_mul(nc_v3_sub(nc_v3_from(hull->bounds.max), nc_v3_from(hull->bounds.min)), shape->scale));
+    NcV3 size =
+        nc_v3_abs(nc_v3_mul(nc_v3_sub(nc_v3_from(hull->bounds.max), nc_v3_from(hull->bounds.min)), shape->scale));
     *convex = (NcConvex){.vertices = vertices,
                          .vertex_count = vertex_count,
                          .thickness = NC_MIN(size.x, NC_MIN(size.y, size.z)),
@@ -102,7 +103,8 @@ typedef struct {
 
 /* Whether a contact that is not along the face's normal is one with the surface as a whole: it lies on a border, or on
    a ridge whose other side falls away from it. Elsewhere the edge is only a seam. */
-static bool meets_real_edge(const MeshPair *pair, size_t triangle, const NcV3 *corners, NcV3 up, const NcClosest *closest) {
+static bool meets_real_edge(const MeshPair *pair, size_t triangle, const NcV3 *corners, NcV3 up,
+                            const NcClosest *closest) {
     const NcCollisionMesh *mesh = pair->b->mesh;
     for (size_t i = 0; i < 3; i++) {
         NcV3 edge = nc_v3_sub(corners[(i + 1) % 3], corners[i]), along = nc_v3_unit(edge);

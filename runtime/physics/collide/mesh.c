@@ -84,8 +84,8 @@ NcCollisionMesh nc_collision_mesh_build(NcArena *arena, NcConcaveView view) {
     return mesh;
 }
 
-void nc_collision_mesh_query(const NcCollisionMesh *mesh, const NcAabb *box, const NcLine *line, NcTriangleVisitor *visit,
-                             void *context) {
+void nc_collision_mesh_query(const NcCollisionMesh *mesh, const NcAabb *box, const NcLine *line,
+                             NcTriangleVisitor *visit, void *context) {
     uint32_t pending[64] = {1};
     for (size_t count = 1; count;) {
         uint32_t node = pending[--count];

@@ -21,5 +21,5 @@ NcCollisionMesh nc_collision_mesh_build(NcArena *arena, NcConcaveView view);
 
 /* Visits each triangle that may meet `box`, or with NULL, `line`, which the visitor may shorten. */
 typedef void NcTriangleVisitor(void *context, uint32_t triangle);
-void nc_collision_mesh_query(const NcCollisionMesh *mesh, const NcAabb *box, const NcLine *line, NcTriangleVisitor *visit,
-                             void *context);
+void nc_collision_mesh_query(const NcCollisionMesh *mesh, const NcAabb *box, const NcLine *line,
+                             NcTriangleVisitor *visit, void *context);

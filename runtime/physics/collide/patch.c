@@ -169,7 +169,8 @@ static NcPatch finish(NcV3 normal, NcPatchPoint *points, size_t count, NcV3 shif
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (points[i].separation <= limit)
-            points[kept++] = (NcPatchPoint){nc_v3_sub(points[i].position, shift), points[i].separation - nc_v3_dot(shift, normal)};
+            points[kept++] =
+                (NcPatchPoint){nc_v3_sub(points[i].position, shift), points[i].separation - nc_v3_dot(shift, normal)};
     }
     choose_points(&patch, points, kept);
     return patch;
@@ -215,7 +216,8 @@ NcPatch nc_patch_build(const NcConvex *a, NcV3 shift, const NcConvex *b, const N
     size_t count = clip_flat((Placed){a, shift}, b, &normal, points);
     /* An edge or a corner meets at the closest point alone; and the face that was clipped may not hold it. */
     if (count == 0 || points[find_deepest(points, count)].separation > closest->separation + SAME_LENGTH)
-        points[count++] = (NcPatchPoint){nc_v3_step(closest->on_b, closest->normal, closest->separation), closest->separation};
+        points[count++] =
+            (NcPatchPoint){nc_v3_step(closest->on_b, closest->normal, closest->separation), closest->separation};
     return finish(normal, points, count, shift);
 }
 

@@ -1,4 +1,5 @@
-/* Where two convex shapes meet: enough points to carry one on the other. ODE gives a hull just one, on which it rocks. */
+/* Where two convex shapes meet: enough points to carry one on the other. ODE gives a hull just one, on which it rocks.
+ */
 #pragma once
 
 #include "physics/collide/closest.h"

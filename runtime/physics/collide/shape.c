@@ -1,8 +1,9 @@
 #include "physics/collide/shape.h"
 
 const NcHullView *nc_shape_cube(void) {
-    static const NcVec3 vertices[] = {{-0.5f, -0.5f, -0.5f}, {0.5f, -0.5f, -0.5f}, {-0.5f, 0.5f, -0.5f}, {0.5f, 0.5f, -0.5f},
-                                      {-0.5f, -0.5f, 0.5f},  {0.5f, -0.5f, 0.5f},  {-0.5f, 0.5f, 0.5f},  {0.5f, 0.5f, 0.5f}};
+    static const NcVec3 vertices[] = {{-0.5f, -0.5f, -0.5f}, {0.5f, -0.5f, -0.5f}, {-0.5f, 0.5f, -0.5f},
+                                      {0.5f, 0.5f, -0.5f},   {-0.5f, -0.5f, 0.5f}, {0.5f, -0.5f, 0.5f},
+                                      {-0.5f, 0.5f, 0.5f},   {0.5f, 0.5f, 0.5f}};
     static const NcHullFace faces[] = {{{-1, 0, 0}, 0.5f, 0, 4}, {{1, 0, 0}, 0.5f, 4, 4},   {{0, -1, 0}, 0.5f, 8, 4},
                                        {{0, 1, 0}, 0.5f, 12, 4}, {{0, 0, -1}, 0.5f, 16, 4}, {{0, 0, 1}, 0.5f, 20, 4}};
     static const uint16_t corners[] = {0, 4, 6, 2, 1, 3, 7, 5, 0, 1, 5, 4, 2, 6, 7, 3, 0, 2, 3, 1, 4, 5, 7, 6};

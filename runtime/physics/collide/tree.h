@@ -21,7 +21,8 @@ typedef struct {
 uint32_t nc_tree_insert(NcTree *tree, NcAabb box, void *item);
 void nc_tree_remove(NcTree *tree, uint32_t leaf);
 
-/* Visit each item whose box meets another, or a line. The visitor must not change the tree, but may shorten the line. */
+/* Visit each item whose box meets another, or a line. The visitor must not change the tree, but may shorten the line.
+ */
 typedef void NcTreeVisitor(void *context, void *item);
 void nc_tree_query(const NcTree *tree, const NcAabb *box, NcTreeVisitor *visit, void *context);
 void nc_tree_cast(const NcTree *tree, const NcLine *line, NcTreeVisitor *visit, void *context);

@@ -127,7 +127,8 @@ static inline NcTurn nc_turn_advance(NcTurn q, NcV3 angle) {
     double radians = nc_v3_length(angle);
     if (!isnormal(radians))
         return q;
-    return nc_turn_normalize(nc_turn_mul((NcTurn){nc_v3_scale(angle, sin(radians / 2) / radians), cos(radians / 2)}, q));
+    return nc_turn_normalize(
+        nc_turn_mul((NcTurn){nc_v3_scale(angle, sin(radians / 2) / radians), cos(radians / 2)}, q));
 }
 
 /* The inverse: the shortest `angle` that advances `from` to `to`. */
