@@ -89,7 +89,7 @@ static const NcValue *item_at(NcValue list, size_t index) {
 /* The value that `fields` of `type` has for `field` of a struct that may be another script's, or NULL. */
 static const NcValue *counterpart(const NcType *type, const NcValue *fields, const NcField *field) {
     size_t index = nc_type_find(type, field->name);
-    if (index == NC_NOT_FOUND || type->fields[index].transient)
+    if (!type || index == NC_NOT_FOUND || type->fields[index].transient)
         return NULL;
     return type->fields[index].type->layout_hash == field->type->layout_hash ? &fields[index] : NULL;
 }
