@@ -9,7 +9,7 @@ packages_of() {
         libvulkan-dev libglfw3-dev liblua5.4-dev libode-dev libopenal-dev libcurl4-openssl-dev ;;
     run) echo mesa-vulkan-drivers ;;
     test) echo libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-numpy python3-pil g++ git \
-        vulkan-validationlayers xvfb xdotool assimp-testmodels nginx-light ;;
+        vulkan-validationlayers xvfb xdotool assimp-testmodels nginx-light strace ;;
     lint) echo clang-format clang-tidy python3-flake8 lua-check shellcheck libcmocka-dev ;;
     bench) echo gltfpack godot3 godot3-server jq time lua5.4 ;;
     fuzz) echo clang libclang-rt-14-dev ;;

@@ -45,12 +45,12 @@ static void write_fields(NcEdit *edit, NcSplice *object, const NcType *type, con
 static void write_own_keys(NcDraft *draft, NcSplice *object, const NcFlatEntity *entity, bool named) {
     NcBuffer text = {0};
     if (named && !nc_splice_get(object, NC_STR("name")))
-        nc_place_set_key(draft, object, "name", nc_edit_quote(draft->edit, entity->name));
+        nc_site_set_key(draft, object, "name", nc_edit_quote(draft->edit, entity->name));
     if (entity->layer && !nc_splice_get(object, NC_STR("layer")))
-        nc_place_set_key(draft, object, "layer", nc_str_format(&draft->edit->scratch, "%u", entity->layer));
+        nc_site_set_key(draft, object, "layer", nc_str_format(&draft->edit->scratch, "%u", entity->layer));
     nc_flat_print_flags(&text, entity->flags);
     if (entity->flags && !nc_splice_get(object, NC_STR("flags")))
-        nc_place_set_key(draft, object, "flags", nc_buffer_str(&text));
+        nc_site_set_key(draft, object, "flags", nc_buffer_str(&text));
     nc_buffer_free(&text);
 }
 
@@ -78,40 +78,40 @@ static void make_plain(NcDraft *draft, NcSplice *object, const NcResolved *scene
 
 /* ---- unpack ---- */
 
-static void unpack_inner(const NcPlace *instance, const NcResolved *scene, NcStr id, NcSplice *before) {
+static void unpack_inner(const NcSite *instance, const NcResolved *scene, NcStr id, NcSplice *before) {
     NcDraft *draft = instance->draft;
     NcSplice *entities = nc_draft_entities(draft);
-    NcPlace place;
-    nc_place_find_any(draft, id, &place);
-    NcSplice *layer = nc_place_layer(&place);
-    NcStr parent = nc_place_parent(&place);
+    NcSite site;
+    nc_site_find_any(draft, id, &site);
+    NcSplice *layer = nc_site_layer(&site);
+    NcStr parent = nc_site_parent(&site);
     NcSplice *member = layer ? nc_splice_insert_copy(entities, before, id, layer)
                              : nc_splice_insert(entities, before, id, NC_STR("{}"));
-    nc_place_set_key(draft, member, "parent", nc_edit_quote(draft->edit, parent));
+    nc_site_set_key(draft, member, "parent", nc_edit_quote(draft->edit, parent));
     make_plain(draft, member, scene, id);
     nc_draft_touch(draft, member);
 }
 
 static bool apply_unpack(NcEdit *edit, const NcCli *line) {
-    NcPlace place;
-    if (!nc_place_open(edit, line, &place) || !nc_place_require_own(&place, "unpacked"))
+    NcSite site;
+    if (!nc_site_open(edit, line, &site) || !nc_site_require_own(&site, "unpacked"))
         return false;
-    NcDraft *draft = place.draft;
-    if (!nc_place_is_instance(&place))
-        return nc_edit_fail(edit, draft, NC_CODE_REFUSED, "'%.*s' is no instance of a prefab", NC_STR_ARG(place.id));
+    NcDraft *draft = site.draft;
+    if (!nc_site_is_instance(&site))
+        return nc_edit_fail(edit, draft, NC_CODE_REFUSED, "'%.*s' is no instance of a prefab", NC_STR_ARG(site.id));
     NcExcerpt excerpt = {0};
-    const NcResolved *scene = nc_excerpt_resolve_instance(&excerpt, draft, place.member);
+    const NcResolved *scene = nc_excerpt_resolve_instance(&excerpt, draft, site.member);
     bool ok = scene;
-    NcSplice *next = nc_splice_next(place.member);
+    NcSplice *next = nc_splice_next(site.member);
     for (size_t i = 1; ok && i < scene->count; i++) {
         NcStr id = scene->entities[i].id;
         if (nc_draft_member(draft, id))
             ok = nc_edit_fail(edit, draft, NC_CODE_DUPLICATE_ID, "two entities have the id '%.*s'", NC_STR_ARG(id));
         else
-            unpack_inner(&place, scene, id, next);
+            unpack_inner(&site, scene, id, next);
     }
     if (ok)
-        make_plain(draft, nc_place_open_layer(&place), scene, place.id);
+        make_plain(draft, nc_site_open_layer(&site), scene, site.id);
     nc_draft_reshape(draft);
     nc_excerpt_free(&excerpt);
     return ok;
@@ -157,22 +157,22 @@ static NcStr id_of_copy(const Duplication *duplication, NcStr id) {
 
 static bool make_copy_plain(Duplication *duplication, NcSplice *copy, const NcSubtreeItem *item) {
     NcDraft *draft = duplication->draft;
-    if (duplication->excerpted != item->place.member) {
+    if (duplication->excerpted != item->site.member) {
         nc_excerpt_free(&duplication->excerpt);
-        duplication->excerpted = item->place.member;
-        duplication->scene = nc_excerpt_resolve_instance(&duplication->excerpt, draft, item->place.member);
+        duplication->excerpted = item->site.member;
+        duplication->scene = nc_excerpt_resolve_instance(&duplication->excerpt, draft, item->site.member);
     }
     if (!duplication->scene)
         return false;
-    nc_place_set_key(draft, copy, "parent", nc_edit_quote(draft->edit, item->parent));
-    make_plain(draft, copy, duplication->scene, item->place.id);
+    nc_site_set_key(draft, copy, "parent", nc_edit_quote(draft->edit, item->parent));
+    make_plain(draft, copy, duplication->scene, item->site.id);
     return true;
 }
 
 static bool copy_item(Duplication *duplication, const NcSubtreeItem *item) {
     NcDraft *draft = duplication->draft;
-    NcSplice *copy = nc_draft_add_member(draft, id_of_copy(duplication, item->place.id), nc_place_layer(&item->place));
-    if (!copy || (item->place.is_inner && !make_copy_plain(duplication, copy, item)))
+    NcSplice *copy = nc_draft_add_member(draft, id_of_copy(duplication, item->site.id), nc_site_layer(&item->site));
+    if (!copy || (item->site.is_inner && !make_copy_plain(duplication, copy, item)))
         return false;
     duplication->references.count = 0;
     nc_draft_references(draft, copy, &duplication->references);
@@ -186,15 +186,15 @@ static bool copy_item(Duplication *duplication, const NcSubtreeItem *item) {
 }
 
 static bool apply_dup(NcEdit *edit, const NcCli *line) {
-    NcPlace place;
-    if (!nc_place_open(edit, line, &place))
+    NcSite site;
+    if (!nc_site_open(edit, line, &site))
         return false;
-    Duplication duplication = {.draft = place.draft, .old_id = place.id, .new_id = nc_edit_argument(line, 2)};
-    nc_subtree_find(&duplication.subtree, &place);
+    Duplication duplication = {.draft = site.draft, .old_id = site.id, .new_id = nc_edit_argument(line, 2)};
+    nc_subtree_find(&duplication.subtree, &site);
     bool ok = true;
     for (size_t i = 0; i < duplication.subtree.items.count && ok; i++) {
         const NcSubtreeItem *item = &duplication.subtree.items.items[i];
-        if (!item->place.is_inner || !nc_subtree_holds(&duplication.subtree, nc_splice_key(item->place.member)))
+        if (!item->site.is_inner || !nc_subtree_holds(&duplication.subtree, nc_splice_key(item->site.member)))
             ok = copy_item(&duplication, item);
     }
     nc_subtree_free(&duplication.subtree);
@@ -223,15 +223,15 @@ const NcEditCommand nc_dup_command = {
 /* ---- extract ---- */
 
 static bool check_closed(const NcSubtree *subtree) {
-    const NcPlace *top = &subtree->items.items[0].place;
+    const NcSite *top = &subtree->items.items[0].site;
     NcDraft *draft = top->draft;
     NcDraftReferenceArray references = {0};
     size_t failures = draft->edit->diag->failure_count;
     for (size_t i = 0; i < subtree->items.count; i++) {
-        const NcPlace *place = &subtree->items.items[i].place;
-        if (!place->is_inner)
-            nc_draft_references(draft, place->member, &references);
-        else if (!nc_subtree_holds(subtree, nc_splice_key(place->member)) && !nc_place_require_own(place, "extracted"))
+        const NcSite *site = &subtree->items.items[i].site;
+        if (!site->is_inner)
+            nc_draft_references(draft, site->member, &references);
+        else if (!nc_subtree_holds(subtree, nc_splice_key(site->member)) && !nc_site_require_own(site, "extracted"))
             break;
     }
     for (size_t i = 0; i < references.count; i++) {
@@ -247,9 +247,9 @@ static bool check_closed(const NcSubtree *subtree) {
 }
 
 /* Splits the top entity between the prefab's root, a copy of it, and the instance, which keeps only its place. */
-static void leave_instance(const NcPlace *top, NcDraft *prefab, NcSplice *root) {
+static void leave_instance(const NcSite *top, NcDraft *prefab, NcSplice *root) {
     NcEdit *edit = prefab->edit;
-    NcSplice *instance = nc_place_open_layer(top), *components = nc_splice_get(root, NC_STR("components"));
+    NcSplice *instance = nc_site_open_layer(top), *components = nc_splice_get(root, NC_STR("components"));
     NcSplice *transform = nc_splice_get(components, NC_STR("Transform"));
     for (NcSplice *member = nc_splice_first(instance), *next; member; member = next) {
         next = nc_splice_next(member);
@@ -260,7 +260,7 @@ static void leave_instance(const NcPlace *top, NcDraft *prefab, NcSplice *root) 
     drop_key(root, "parent");
     for (NcSplice *field = nc_splice_first(transform), *next; field; field = next) {
         next = nc_splice_next(field);
-        if (!nc_place_is_placement(nc_splice_key(field)))
+        if (!nc_site_is_placement(nc_splice_key(field)))
             continue;
         NcSplice *kept =
             nc_splice_ensure_object(nc_splice_ensure_object(instance, NC_STR("components")), NC_STR("Transform"));
@@ -276,18 +276,18 @@ static void leave_instance(const NcPlace *top, NcDraft *prefab, NcSplice *root) 
 
 /* Entities keep their ids in the prefab. So in the instance each x becomes TOP/x, and what refers to it must follow. */
 static bool extract_subtree(const NcSubtree *subtree, NcDraft *prefab) {
-    const NcPlace *top = &subtree->items.items[0].place;
+    const NcSite *top = &subtree->items.items[0].site;
     NcDraft *draft = top->draft;
     NcEdit *edit = draft->edit;
     NC_ARRAY(NcRenaming) renamings = {0};
     NcSplice *root = nc_draft_add_member(prefab, top->id, top->member);
     bool ok = root;
     for (size_t i = 1; i < subtree->items.count && ok; i++) {
-        const NcPlace *place = &subtree->items.items[i].place;
-        NcStr key, id = nc_str_format(&edit->scratch, "%.*s/%.*s", NC_STR_ARG(top->id), NC_STR_ARG(place->id));
-        ok = place->is_inner || nc_draft_add_member(prefab, place->id, place->member);
-        if (!place->is_inner && !nc_resolved_id_within(place->id, top->id, &key))
-            NC_ARRAY_PUSH(&renamings, (NcRenaming){place->id, id});
+        const NcSite *site = &subtree->items.items[i].site;
+        NcStr key, id = nc_str_format(&edit->scratch, "%.*s/%.*s", NC_STR_ARG(top->id), NC_STR_ARG(site->id));
+        ok = site->is_inner || nc_draft_add_member(prefab, site->id, site->member);
+        if (!site->is_inner && !nc_resolved_id_within(site->id, top->id, &key))
+            NC_ARRAY_PUSH(&renamings, (NcRenaming){site->id, id});
     }
     size_t rewritten = 0;
     ok = ok && nc_edit_rename_ids(edit, draft->file.name, draft, renamings.items, renamings.count, &rewritten);
@@ -295,8 +295,8 @@ static bool extract_subtree(const NcSubtree *subtree, NcDraft *prefab) {
     if (!ok)
         return false;
     for (size_t i = 1; i < subtree->items.count; i++) {
-        if (!subtree->items.items[i].place.is_inner)
-            nc_splice_remove(subtree->items.items[i].place.member);
+        if (!subtree->items.items[i].site.is_inner)
+            nc_splice_remove(subtree->items.items[i].site.member);
     }
     leave_instance(top, prefab, root);
     nc_draft_reshape(draft);
@@ -308,11 +308,11 @@ static bool apply_extract(NcEdit *edit, const NcCli *line) {
     if (nc_file_kind(path) != NC_ASSET_PREFAB)
         return nc_edit_fail(edit, NULL, NC_CODE_USAGE, "the new file must be a *.prefab.json, which '%.*s' is not",
                             NC_STR_ARG(path));
-    NcPlace place;
-    if (!nc_place_open(edit, line, &place) || !nc_place_require_own(&place, "extracted"))
+    NcSite site;
+    if (!nc_site_open(edit, line, &site) || !nc_site_require_own(&site, "extracted"))
         return false;
     NcSubtree subtree;
-    nc_subtree_find(&subtree, &place);
+    nc_subtree_find(&subtree, &site);
     NcDraft *prefab = check_closed(&subtree) ? nc_draft_create(edit, path) : NULL;
     bool ok = prefab && extract_subtree(&subtree, prefab);
     nc_subtree_free(&subtree);

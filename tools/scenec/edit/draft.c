@@ -203,7 +203,8 @@ void nc_draft_touch(NcDraft *draft, NcSplice *member) {
     size_t count = draft->touched.count;
     if (count == draft->prefabs.touched_count)
         NC_ARRAY_PUSH(&draft->edit->unindexed, draft);
-    if (count == NC_MAX(draft->ids.touched_count, draft->prefabs.touched_count) || NC_ARRAY_LAST(&draft->touched) != member)
+    if (count == NC_MAX(draft->ids.touched_count, draft->prefabs.touched_count) ||
+        NC_ARRAY_LAST(&draft->touched) != member)
         NC_ARRAY_PUSH(&draft->touched, member);
     draft->edit->planner_is_stale |= draft->is_served;
 }

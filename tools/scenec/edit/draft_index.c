@@ -151,7 +151,8 @@ static void search_text(NcDraft *draft, NcStr id, NcSpliceArray *members) {
     NcArenaMark mark = nc_arena_mark(scratch);
     NcStr sought = nc_resolved_default_name(id);
     for (NcSplice *member = nc_splice_first(nc_draft_entities(draft)); member; member = nc_splice_next(member)) {
-        if (nc_edit_may_mention(nc_splice_key(member), sought) || nc_edit_may_mention(nc_splice_text(member, scratch), sought))
+        if (nc_edit_may_mention(nc_splice_key(member), sought) ||
+            nc_edit_may_mention(nc_splice_text(member, scratch), sought))
             NC_ARRAY_PUSH(members, member);
         nc_arena_rewind(scratch, mark);
     }
@@ -173,7 +174,8 @@ void nc_draft_find_mentions(NcDraft *draft, NcStr id, NcSpliceArray *members) {
 }
 
 static void index_if_it_may_instance(NcDraft *draft) {
-    if (nc_file_holds_entities(draft->file.name) && (draft->prefabs.has_begun || nc_draft_may_mention(draft, NC_STR("prefab"))))
+    if (nc_file_holds_entities(draft->file.name) &&
+        (draft->prefabs.has_begun || nc_draft_may_mention(draft, NC_STR("prefab"))))
         update_index(draft, &draft->prefabs, index_prefab);
     draft->prefabs.touched_count = draft->touched.count;
 }

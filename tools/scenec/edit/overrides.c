@@ -6,65 +6,63 @@
 typedef NC_ARRAY(NcSelector) SelectorArray;
 
 /* What to do with one override, which a selector of no steps means for the removal of the entity. */
-typedef bool Action(const NcPlace *place, NcSelector selector);
+typedef bool Action(const NcSite *site, NcSelector selector);
 
-static bool fail_not_overridden(const NcPlace *place, NcStr what) {
-    return nc_edit_fail(place->draft->edit, place->draft, NC_CODE_REFUSED, "%.*s of '%.*s' is not overridden",
-                        NC_STR_ARG(what), NC_STR_ARG(place->id));
+static bool fail_not_overridden(const NcSite *site, NcStr what) {
+    return nc_edit_fail(site->draft->edit, site->draft, NC_CODE_REFUSED, "%.*s of '%.*s' is not overridden",
+                        NC_STR_ARG(what), NC_STR_ARG(site->id));
 }
 
 /* ---- revert ---- */
 
-static bool revert(const NcPlace *place, NcSelector selector) {
-    NcSplice *layer = nc_place_layer(place), *member = layer;
+static bool revert(const NcSite *site, NcSelector selector) {
+    NcSplice *layer = nc_site_layer(site), *member = layer;
     if (selector.count && !nc_selector_own_key(selector)) {
         NcTrail trail;
         member = nc_splice_get(nc_splice_get(layer, NC_STR("components")), selector.steps[0]);
         if (selector.count > 1 || !member)
-            return nc_trail_open(&trail, place, selector) && nc_trail_revert(&trail);
+            return nc_trail_open(&trail, site, selector) && nc_trail_revert(&trail);
     } else if (selector.count) {
-        member = place->is_inner || nc_selector_own_key(selector) != NC_OWN_PARENT
+        member = site->is_inner || nc_selector_own_key(selector) != NC_OWN_PARENT
                      ? nc_splice_get(layer, selector.steps[0])
                      : NULL;
         if (!member)
-            return fail_not_overridden(place, selector.steps[0]);
+            return fail_not_overridden(site, selector.steps[0]);
     }
-    nc_draft_touch(place->draft, place->member);
+    nc_draft_touch(site->draft, site->member);
     if (!selector.count || nc_selector_own_key(selector) == NC_OWN_PARENT)
-        nc_draft_reshape(place->draft);
+        nc_draft_reshape(site->draft);
     nc_splice_remove(member);
-    nc_place_tidy(place);
+    nc_site_tidy(site);
     return true;
 }
 
 /* ---- push ---- */
 
 /* The same entity in the prefab. */
-static bool find_base(const NcPlace *place, NcPlace *base) {
-    NcEdit *edit = place->draft->edit;
-    if (!place->prefab)
-        return nc_edit_fail(edit, place->draft, NC_CODE_MISSING_FILE, "the prefab of '%.*s' is missing",
-                            NC_STR_ARG(place->id));
-    if (place->prefab->kind == NC_ASSET_MODEL || place->base == NC_NO_ENTITY)
-        return nc_edit_fail(edit, place->draft, NC_CODE_REFUSED, "%.*s has no place for the overrides of '%.*s'",
-                            NC_STR_ARG(place->prefab->name), NC_STR_ARG(place->id));
+static bool find_base(const NcSite *site, NcSite *base) {
+    NcEdit *edit = site->draft->edit;
+    if (!site->prefab)
+        return nc_edit_fail(edit, site->draft, NC_CODE_MISSING_FILE, "the prefab of '%.*s' is missing",
+                            NC_STR_ARG(site->id));
+    if (site->prefab->kind == NC_ASSET_MODEL || site->base == NC_NO_ENTITY)
+        return nc_edit_fail(edit, site->draft, NC_CODE_REFUSED, "%.*s has no place for the overrides of '%.*s'",
+                            NC_STR_ARG(site->prefab->name), NC_STR_ARG(site->id));
     NcFile file;
-    nc_files_find(edit->planner.project.files, place->prefab->name, &file);
+    nc_files_find(edit->planner.project.files, site->prefab->name, &file);
     NcDraft *draft = nc_draft_of_file(edit, file);
-    return draft && nc_draft_require_root(draft) &&
-           nc_place_require(draft, place->prefab->entities[place->base].id, base);
+    return draft && nc_draft_require_root(draft) && nc_site_require(draft, site->prefab->entities[site->base].id, base);
 }
 
 /* The id within the prefab of an entity of the instance. */
-static bool id_in_prefab(const NcPlace *place, NcStr id, NcStr *inner) {
-    NcPlace target;
-    if (nc_place_find_any(place->draft, id, &target) && target.member == place->member && target.base != NC_NO_ENTITY) {
-        *inner = place->prefab->entities[target.base].id;
+static bool id_in_prefab(const NcSite *site, NcStr id, NcStr *inner) {
+    NcSite target;
+    if (nc_site_find_any(site->draft, id, &target) && target.member == site->member && target.base != NC_NO_ENTITY) {
+        *inner = site->prefab->entities[target.base].id;
         return true;
     }
-    return nc_edit_fail(place->draft->edit, place->draft, NC_CODE_DANGLING_REFERENCE,
-                        "'%.*s' refers to '%.*s', which lies outside the prefab", NC_STR_ARG(place->id),
-                        NC_STR_ARG(id));
+    return nc_edit_fail(site->draft->edit, site->draft, NC_CODE_DANGLING_REFERENCE,
+                        "'%.*s' refers to '%.*s', which lies outside the prefab", NC_STR_ARG(site->id), NC_STR_ARG(id));
 }
 
 static bool lies_within(const NcSplice *value, const NcSplice *container) {
@@ -74,17 +72,17 @@ static bool lies_within(const NcSplice *value, const NcSplice *container) {
 }
 
 /* Rewrites the ids in `json`, an override that is about to leave, as the prefab knows them. */
-static bool localise_ids(const NcPlace *place, const NcSplice *json) {
+static bool localise_ids(const NcSite *site, const NcSplice *json) {
     NcDraftReferenceArray references = {0};
-    nc_draft_references(place->draft, place->member, &references);
+    nc_draft_references(site->draft, site->member, &references);
     bool ok = true;
     for (size_t i = 0; i < references.count; i++) {
         NcDraftReference reference = references.items[i];
         NcStr id;
         if (reference.kind != NC_REFERENCE_ENTITY || !lies_within(reference.splice, json))
             continue;
-        if (id_in_prefab(place, reference.text, &id))
-            nc_splice_replace(reference.splice, nc_edit_quote(place->draft->edit, id));
+        if (id_in_prefab(site, reference.text, &id))
+            nc_splice_replace(reference.splice, nc_edit_quote(site->draft->edit, id));
         else
             ok = false;
     }
@@ -99,7 +97,7 @@ typedef struct {
 
 /* One value of an override, by where it goes. */
 typedef struct {
-    const NcPlace *target;
+    const NcSite *target;
     NcStr steps[NC_TRAIL_LENGTH];
     NcTrail *trail;
 } Merge;
@@ -123,7 +121,7 @@ static bool merge_members(Merge *into, size_t depth, const NcJson *object) {
 
 /* Properties belong to their script, so those that the prefab sets go when its script does. */
 static void drop_stale_properties(NcTrail *trail, const NcJson *path) {
-    NcEdit *edit = trail->place.draft->edit;
+    NcEdit *edit = trail->site.draft->edit;
     if (trail->count != 2 || !nc_str_is(trail->steps[0], "Script") || !nc_str_is(trail->steps[1], "path"))
         return;
     NcSplice *properties = nc_splice_get(trail->spots[0].json, NC_STR("properties"));
@@ -155,48 +153,47 @@ static bool merge(Merge *into, size_t depth, const NcJson *json) {
     return merge_members(into, depth, json);
 }
 
-static bool push_value(const NcPlace *place, const NcPlace *base, NcSelector selector) {
-    NcEdit *edit = place->draft->edit;
+static bool push_value(const NcSite *site, const NcSite *base, NcSelector selector) {
+    NcEdit *edit = site->draft->edit;
     NcTrail trail;
-    if (!nc_trail_open(&trail, place, selector))
+    if (!nc_trail_open(&trail, site, selector))
         return false;
     for (size_t i = 0; i < trail.count; i++) {
         if (trail.spots[i].is_new)
-            return fail_not_overridden(place, nc_trail_name(&trail));
+            return fail_not_overridden(site, nc_trail_name(&trail));
         if (trail.spots[i].kind != NC_SPOT_ENTRY && trail.spots[i].kind != NC_SPOT_FIELD)
-            return nc_edit_fail(edit, place->draft, NC_CODE_REFUSED,
+            return nc_edit_fail(edit, site->draft, NC_CODE_REFUSED,
                                 "%s is part of a list or a vector, which is pushed whole", nc_trail_name(&trail).data);
     }
     NcSplice *json = nc_trail_end(&trail)->json;
     Merge into = {.target = base, .trail = NC_NEW(&edit->scratch, NcTrail)};
     nc_copy(into.steps, selector.steps, selector.count * sizeof *selector.steps);
-    return localise_ids(place, json) && merge(&into, selector.count, nc_splice_parse(json, &edit->scratch)) &&
+    return localise_ids(site, json) && merge(&into, selector.count, nc_splice_parse(json, &edit->scratch)) &&
            nc_trail_revert(&trail);
 }
 
-static bool push_own_key(const NcPlace *place, const NcPlace *base, NcSelector selector) {
-    NcEdit *edit = place->draft->edit;
+static bool push_own_key(const NcSite *site, const NcSite *base, NcSelector selector) {
+    NcEdit *edit = site->draft->edit;
     NcStr key = selector.steps[0], parent;
-    NcSplice *value = nc_splice_get(nc_place_layer(place), key);
-    if (!value || (!place->is_inner && nc_selector_own_key(selector) == NC_OWN_PARENT))
-        return fail_not_overridden(place, key);
+    NcSplice *value = nc_splice_get(nc_site_layer(site), key);
+    if (!value || (!site->is_inner && nc_selector_own_key(selector) == NC_OWN_PARENT))
+        return fail_not_overridden(site, key);
     if (nc_selector_own_key(selector) != NC_OWN_PARENT)
-        nc_place_set_key(base->draft, nc_place_open_layer(base), nc_str_copy(&edit->scratch, key).data,
-                         nc_splice_text(value, &edit->scratch));
-    else if (!id_in_prefab(place, nc_edit_string(edit, value), &parent) || !nc_pose_set_parent(base, parent, false))
+        nc_site_set_key(base->draft, nc_site_open_layer(base), nc_str_copy(&edit->scratch, key).data,
+                        nc_splice_text(value, &edit->scratch));
+    else if (!id_in_prefab(site, nc_edit_string(edit, value), &parent) || !nc_pose_set_parent(base, parent, false))
         return false;
-    return revert(place, selector);
+    return revert(site, selector);
 }
 
-static bool push(const NcPlace *place, NcSelector selector) {
-    NcPlace base;
-    if (!find_base(place, &base))
+static bool push(const NcSite *site, NcSelector selector) {
+    NcSite base;
+    if (!find_base(site, &base))
         return false;
     if (selector.count)
-        return nc_selector_own_key(selector) ? push_own_key(place, &base, selector)
-                                             : push_value(place, &base, selector);
+        return nc_selector_own_key(selector) ? push_own_key(site, &base, selector) : push_value(site, &base, selector);
     nc_edit_remove_entity(&base);
-    return revert(place, selector);
+    return revert(site, selector);
 }
 
 /* ---- Which overrides a command means ---- */
@@ -209,68 +206,68 @@ static void add_selector(NcEdit *edit, SelectorArray *selectors, const NcSplice 
 }
 
 /* All that the draft lays over one entity, but for where an instance stands. */
-static void list_overrides(const NcPlace *place, SelectorArray *selectors) {
-    NcEdit *edit = place->draft->edit;
-    NcSplice *layer = nc_place_layer(place);
+static void list_overrides(const NcSite *site, SelectorArray *selectors) {
+    NcEdit *edit = site->draft->edit;
+    NcSplice *layer = nc_site_layer(site);
     if (nc_splice_type(layer) == NC_JSON_NULL)
         add_selector(edit, selectors, NULL, NULL);
     for (NcSplice *member = nc_splice_first(layer); member; member = nc_splice_next(member)) {
         NcOwnKey key = nc_selector_own_key((NcSelector){(NcStr[]){nc_splice_key(member)}, 1});
-        if (key && (key != NC_OWN_PARENT || place->is_inner))
+        if (key && (key != NC_OWN_PARENT || site->is_inner))
             add_selector(edit, selectors, member, NULL);
     }
     NcSplice *component = nc_splice_first(nc_splice_get(layer, NC_STR("components")));
     for (; component; component = nc_splice_next(component)) {
-        if (place->is_inner || !nc_str_is(nc_splice_key(component), "Transform")) {
+        if (site->is_inner || !nc_str_is(nc_splice_key(component), "Transform")) {
             add_selector(edit, selectors, component, NULL);
             continue;
         }
         for (NcSplice *field = nc_splice_first(component); field; field = nc_splice_next(field)) {
-            if (!nc_place_is_placement(nc_splice_key(field)))
+            if (!nc_site_is_placement(nc_splice_key(field)))
                 add_selector(edit, selectors, component, field);
         }
     }
 }
 
-static bool act_on_entity(const NcPlace *place, Action *action, size_t *count) {
+static bool act_on_entity(const NcSite *site, Action *action, size_t *count) {
     SelectorArray selectors = {0};
-    list_overrides(place, &selectors);
+    list_overrides(site, &selectors);
     bool ok = true;
     for (size_t i = 0; i < selectors.count && ok; i++)
-        ok = action(place, selectors.items[i]);
+        ok = action(site, selectors.items[i]);
     *count += selectors.count;
     NC_ARRAY_FREE(&selectors);
     return ok;
 }
 
 /* Removals come last, once what is moved out from under them has been. */
-static bool act_on_instance(const NcPlace *instance, Action *action, size_t *count) {
+static bool act_on_instance(const NcSite *instance, Action *action, size_t *count) {
     NcEdit *edit = instance->draft->edit;
-    NC_ARRAY(NcPlace) places = {0};
+    NC_ARRAY(NcSite) sites = {0};
     for (int removals = 0; removals < 2; removals++) {
         NcSplice *override = nc_splice_first(nc_splice_get(instance->member, NC_STR("overrides")));
         for (; override; override = nc_splice_next(override)) {
             NcStr id = nc_str_format(&edit->scratch, "%.*s/%.*s", NC_STR_ARG(instance->id),
                                      NC_STR_ARG(nc_splice_key(override)));
-            NcPlace place;
+            NcSite site;
             if ((nc_splice_type(override) == NC_JSON_NULL) == removals &&
-                nc_place_find_any(instance->draft, id, &place) && place.member == instance->member)
-                NC_ARRAY_PUSH(&places, place);
+                nc_site_find_any(instance->draft, id, &site) && site.member == instance->member)
+                NC_ARRAY_PUSH(&sites, site);
         }
     }
     bool ok = act_on_entity(instance, action, count);
-    for (size_t i = 0; i < places.count && ok; i++)
-        ok = act_on_entity(&places.items[i], action, count);
-    NC_ARRAY_FREE(&places);
+    for (size_t i = 0; i < sites.count && ok; i++)
+        ok = act_on_entity(&sites.items[i], action, count);
+    NC_ARRAY_FREE(&sites);
     return ok;
 }
 
 /* An override whose target is gone has no place, but can still be reverted. */
-static bool find_dangling(NcDraft *draft, NcStr id, NcPlace *place) {
+static bool find_dangling(NcDraft *draft, NcStr id, NcSite *site) {
     for (size_t end = id.size; end-- > 1;) {
         NcSplice *member = id.data[end] == '/' ? nc_draft_member(draft, nc_str_slice(id, 0, end)) : NULL;
-        *place = (NcPlace){draft, id, member, true, nc_str_from(id, end + 1), NULL, NC_NO_ENTITY};
-        if (nc_place_layer(place))
+        *site = (NcSite){draft, id, member, true, nc_str_from(id, end + 1), NULL, NC_NO_ENTITY};
+        if (nc_site_layer(site))
             return true;
     }
     return false;
@@ -279,31 +276,31 @@ static bool find_dangling(NcDraft *draft, NcStr id, NcPlace *place) {
 static bool act(NcEdit *edit, const NcCli *line, Action *action) {
     NcDraft *draft = nc_draft_open(edit, nc_edit_argument(line, 0));
     NcStr id = nc_edit_argument(line, 1);
-    NcPlace place;
+    NcSite site;
     if (!draft)
         return false;
-    if (!nc_place_find_any(draft, id, &place)) {
-        bool drops_it = action == revert && line->arguments.count == 2 && find_dangling(draft, id, &place);
-        return drops_it ? revert(&place, (NcSelector){0}) : nc_place_require(draft, id, &place);
+    if (!nc_site_find_any(draft, id, &site)) {
+        bool drops_it = action == revert && line->arguments.count == 2 && find_dangling(draft, id, &site);
+        return drops_it ? revert(&site, (NcSelector){0}) : nc_site_require(draft, id, &site);
     }
-    if (!nc_place_is_instance(&place))
+    if (!nc_site_is_instance(&site))
         return nc_edit_fail(edit, draft, NC_CODE_REFUSED, "'%.*s' is no part of an instance, so it has no overrides",
                             NC_STR_ARG(id));
-    if (nc_cli_has(line, "all") && (place.is_inner || line->arguments.count > 2))
+    if (nc_cli_has(line, "all") && (site.is_inner || line->arguments.count > 2))
         return nc_edit_fail(edit, NULL, NC_CODE_USAGE, "--all takes the id of an instance, and nothing after it");
     size_t count = line->arguments.count - 2;
     for (size_t i = 2; i < line->arguments.count; i++) {
         NcSelector selector;
         if (!nc_selector_parse(&edit->scratch, nc_edit_argument(line, i), &selector, NULL, edit->diag) ||
-            !action(&place, selector))
+            !action(&site, selector))
             return false;
     }
-    if (!count && !(nc_cli_has(line, "all") ? act_on_instance : act_on_entity)(&place, action, &count))
+    if (!count && !(nc_cli_has(line, "all") ? act_on_instance : act_on_entity)(&site, action, &count))
         return false;
     if (count)
         return true;
     nc_edit_fail(edit, draft, NC_CODE_REFUSED, "'%.*s' has no overrides", NC_STR_ARG(id));
-    if (!place.is_inner)
+    if (!site.is_inner)
         nc_diag_hint(edit->diag, "its position and rotation must be named, and --all takes in the entities within it");
     return false;
 }

@@ -56,40 +56,40 @@ static Affine compose(const NcValue *transform) {
 
 /* ---- Reading poses ---- */
 
-static const NcComponentType *transform_type(const NcPlace *place) {
-    return &place->draft->edit->planner.project.schema.components[NC_BUILTIN_TRANSFORM];
+static const NcComponentType *transform_type(const NcSite *site) {
+    return &site->draft->edit->planner.project.schema.components[NC_BUILTIN_TRANSFORM];
 }
 
-static const NcValue *transform_of(const NcPlace *place) {
-    NcEdit *edit = place->draft->edit;
-    const NcComponentType *type = transform_type(place);
+static const NcValue *transform_of(const NcSite *site) {
+    NcEdit *edit = site->draft->edit;
+    const NcComponentType *type = transform_type(site);
     NcValue base = type->type->initial;
-    if (place->base != NC_NO_ENTITY)
-        base.fields = nc_resolved_component(&place->prefab->entities[place->base], type);
-    NcSplice *written = nc_splice_get(nc_splice_get(nc_place_layer(place), NC_STR("components")), type->name);
+    if (site->base != NC_NO_ENTITY)
+        base.fields = nc_resolved_component(&site->prefab->entities[site->base], type);
+    NcSplice *written = nc_splice_get(nc_splice_get(nc_site_layer(site), NC_STR("components")), type->name);
     return written ? nc_trail_lay(edit, type->type, base, nc_splice_parse(written, &edit->scratch)).fields
                    : base.fields;
 }
 
 /* An entity and those above it, as far as they exist and do not repeat. */
 typedef struct {
-    NC_ARRAY(NcPlace) places;
+    NC_ARRAY(NcSite) sites;
     NcMap index;
 } Ancestry;
 
 static Ancestry find_ancestry(NcDraft *draft, NcStr id) {
     Ancestry ancestry = {0};
-    NcPlace place;
-    while (id.size && nc_place_find_any(draft, id, &place) &&
-           nc_map_add(&ancestry.index, place.id, ancestry.places.count) == ancestry.places.count) {
-        NC_ARRAY_PUSH(&ancestry.places, place);
-        id = nc_place_parent(&place);
+    NcSite site;
+    while (id.size && nc_site_find_any(draft, id, &site) &&
+           nc_map_add(&ancestry.index, site.id, ancestry.sites.count) == ancestry.sites.count) {
+        NC_ARRAY_PUSH(&ancestry.sites, site);
+        id = nc_site_parent(&site);
     }
     return ancestry;
 }
 
 static void free_ancestry(Ancestry *ancestry) {
-    NC_ARRAY_FREE(&ancestry->places);
+    NC_ARRAY_FREE(&ancestry->sites);
     nc_map_free(&ancestry->index);
 }
 
@@ -97,7 +97,7 @@ static void free_ancestry(Ancestry *ancestry) {
 static Affine combine(const Ancestry *ancestry, size_t count) {
     Affine map = identity;
     for (size_t i = 0; i < count; i++) {
-        Affine local = compose(transform_of(&ancestry->places.items[i]));
+        Affine local = compose(transform_of(&ancestry->sites.items[i]));
         map = multiply(&local, &map);
     }
     return map;
@@ -115,29 +115,29 @@ static float round_off(double value, double magnitude) {
     return (float)value;
 }
 
-static bool write_field(const NcPlace *place, size_t index, NcValue value) {
-    NcEdit *edit = place->draft->edit;
-    const NcComponentType *type = transform_type(place);
+static bool write_field(const NcSite *site, size_t index, NcValue value) {
+    NcEdit *edit = site->draft->edit;
+    const NcComponentType *type = transform_type(site);
     const NcField *field = &type->type->fields[index];
     for (size_t i = 0; i < nc_type_float_count(field->type); i++) {
         if (!isfinite(value.floats[i]))
-            return nc_edit_fail(edit, place->draft, NC_CODE_OUT_OF_RANGE, "the %.*s of '%.*s' would be too large",
-                                NC_STR_ARG(field->name), NC_STR_ARG(place->id));
+            return nc_edit_fail(edit, site->draft, NC_CODE_OUT_OF_RANGE, "the %.*s of '%.*s' would be too large",
+                                NC_STR_ARG(field->name), NC_STR_ARG(site->id));
     }
-    NcValue old = transform_of(place)[index];
+    NcValue old = transform_of(site)[index];
     if (index == NC_FIELD_ROTATION ? nc_value_same(field->type, old, value) : nc_value_equal(field->type, old, value))
         return true;
     NcTrail trail;
-    return nc_trail_open(&trail, place, (NcSelector){(NcStr[]){type->name, field->name}, 2}) &&
+    return nc_trail_open(&trail, site, (NcSelector){(NcStr[]){type->name, field->name}, 2}) &&
            nc_trail_assign(&trail, nc_trail_print(edit, field->type, value));
 }
 
-static bool write_position(const NcPlace *place, const Affine *local) {
+static bool write_position(const NcSite *site, const Affine *local) {
     double magnitude = fmax(fabs(local->rows[0][3]), fmax(fabs(local->rows[1][3]), fabs(local->rows[2][3])));
     NcValue position = {0};
     for (size_t i = 0; i < 3; i++)
         position.floats[i] = round_off(local->rows[i][3], magnitude);
-    return write_field(place, NC_FIELD_POSITION, position);
+    return write_field(site, NC_FIELD_POSITION, position);
 }
 
 static bool has_same_axes(const Affine *a, const Affine *b) {
@@ -153,94 +153,94 @@ static bool has_same_axes(const Affine *a, const Affine *b) {
     return true;
 }
 
-static bool refuse_pose(const NcPlace *place, const char *reason) {
-    NcEdit *edit = place->draft->edit;
-    nc_edit_fail(edit, place->draft, NC_CODE_REFUSED, "no Transform can keep '%.*s' as it is in the world: %s",
-                 NC_STR_ARG(place->id), reason);
+static bool refuse_pose(const NcSite *site, const char *reason) {
+    NcEdit *edit = site->draft->edit;
+    nc_edit_fail(edit, site->draft, NC_CODE_REFUSED, "no Transform can keep '%.*s' as it is in the world: %s",
+                 NC_STR_ARG(site->id), reason);
     nc_diag_hint(edit->diag, "--keep-local keeps its Transform instead");
     return false;
 }
 
-static bool write_axes(const NcPlace *place, const Affine *local) {
+static bool write_axes(const NcSite *site, const Affine *local) {
     /* Signs are taken out first and put back after, so that a mirror stays on the axis that its author chose. */
-    const float *old_scale = transform_of(place)[NC_FIELD_SCALE].floats;
+    const float *old_scale = transform_of(site)[NC_FIELD_SCALE].floats;
     NcMat4 axes = NC_MAT4_IDENTITY;
     for (size_t i = 0; i < 9; i++)
         axes.m[i / 3 * 4 + i % 3] = (float)local->rows[i % 3][i / 3] * (old_scale[i / 3] < 0 ? -1.0f : 1.0f);
     NcValue origin, rotation, scale = {0};
     if (!nc_mat4_decompose(&axes, &origin.vec3, &rotation.quat, &scale.vec3))
-        return refuse_pose(place, "an uneven scale under a rotation would shear it");
+        return refuse_pose(site, "an uneven scale under a rotation would shear it");
     for (size_t i = 0; i < 4; i++)
         rotation.floats[i] = round_off(rotation.floats[i], 0.5);
     for (size_t i = 0; i < 3; i++)
         scale.floats[i] = round_off(old_scale[i] < 0 ? -scale.floats[i] : scale.floats[i], fabsf(scale.floats[i]));
-    return write_field(place, NC_FIELD_ROTATION, rotation) && write_field(place, NC_FIELD_SCALE, scale);
+    return write_field(site, NC_FIELD_ROTATION, rotation) && write_field(site, NC_FIELD_SCALE, scale);
 }
 
 /* The ancestors that both share are left out, which spares their rounding and any zero scale of theirs. */
-static bool keep_world_pose(const NcPlace *place, const Ancestry *to) {
-    Ancestry from = find_ancestry(place->draft, place->id);
+static bool keep_world_pose(const NcSite *site, const Ancestry *to) {
+    Ancestry from = find_ancestry(site->draft, site->id);
     size_t from_count = 1, to_count = NC_NOT_FOUND;
-    while (from_count < from.places.count &&
-           (to_count = nc_map_get(&to->index, from.places.items[from_count].id)) == NC_NOT_FOUND)
+    while (from_count < from.sites.count &&
+           (to_count = nc_map_get(&to->index, from.sites.items[from_count].id)) == NC_NOT_FOUND)
         from_count++;
     Affine old_local = combine(&from, 1), pose = combine(&from, from_count), inverse;
-    Affine parent = combine(to, NC_MIN(to_count, to->places.count));
+    Affine parent = combine(to, NC_MIN(to_count, to->sites.count));
     free_ancestry(&from);
     if (!invert(&parent, &inverse))
-        return refuse_pose(place, "the new parent has a scale of zero");
+        return refuse_pose(site, "the new parent has a scale of zero");
     Affine local = multiply(&inverse, &pose);
-    return write_position(place, &local) && (has_same_axes(&old_local, &local) || write_axes(place, &local));
+    return write_position(site, &local) && (has_same_axes(&old_local, &local) || write_axes(site, &local));
 }
 
-static void write_parent(const NcPlace *place, NcStr parent) {
-    NcSplice *layer = nc_place_open_layer(place);
+static void write_parent(const NcSite *site, NcStr parent) {
+    NcSplice *layer = nc_site_open_layer(site);
     if (parent.size)
-        nc_place_set_key(place->draft, layer, "parent", nc_edit_quote(place->draft->edit, parent));
+        nc_site_set_key(site->draft, layer, "parent", nc_edit_quote(site->draft->edit, parent));
     else if (nc_splice_get(layer, NC_STR("parent")))
         nc_splice_remove(nc_splice_get(layer, NC_STR("parent")));
 }
 
-bool nc_pose_set_parent(const NcPlace *place, NcStr parent, bool keep_world) {
-    NcDraft *draft = place->draft;
-    NcPlace found;
-    if (parent.size && !nc_place_find_entity(draft, parent, &found))
+bool nc_pose_set_parent(const NcSite *site, NcStr parent, bool keep_world) {
+    NcDraft *draft = site->draft;
+    NcSite found;
+    if (parent.size && !nc_site_find(draft, parent, &found))
         return nc_edit_fail(draft->edit, draft, NC_CODE_UNKNOWN_PARENT, "there is no entity '%.*s' to be the parent",
                             NC_STR_ARG(parent));
-    if (!parent.size && !nc_place_require_own(place, "made a root"))
+    if (!parent.size && !nc_site_require_own(site, "made a root"))
         return false;
     Ancestry ancestry = find_ancestry(draft, parent);
-    bool ok = nc_map_get(&ancestry.index, place->id) == NC_NOT_FOUND;
+    bool ok = nc_map_get(&ancestry.index, site->id) == NC_NOT_FOUND;
     if (!ok)
         nc_edit_fail(draft->edit, draft, NC_CODE_PARENT_CYCLE, "under '%.*s', '%.*s' would be its own ancestor",
-                     NC_STR_ARG(parent), NC_STR_ARG(place->id));
-    ok = ok && (!keep_world || keep_world_pose(place, &ancestry));
+                     NC_STR_ARG(parent), NC_STR_ARG(site->id));
+    ok = ok && (!keep_world || keep_world_pose(site, &ancestry));
     free_ancestry(&ancestry);
-    if (ok && (!keep_world || !nc_str_equal(parent, nc_place_parent(place))))
-        write_parent(place, parent);
+    if (ok && (!keep_world || !nc_str_equal(parent, nc_site_parent(site))))
+        write_parent(site, parent);
     return ok;
 }
 
-bool nc_pose_set_world_position(const NcPlace *place, NcVec3 position) {
-    Ancestry ancestry = find_ancestry(place->draft, nc_place_parent(place));
-    Affine parent = combine(&ancestry, ancestry.places.count), inverse;
+bool nc_pose_set_world_position(const NcSite *site, NcVec3 position) {
+    Ancestry ancestry = find_ancestry(site->draft, nc_site_parent(site));
+    Affine parent = combine(&ancestry, ancestry.sites.count), inverse;
     free_ancestry(&ancestry);
     if (!invert(&parent, &inverse))
-        return nc_edit_fail(place->draft->edit, place->draft, NC_CODE_REFUSED,
-                            "'%.*s' cannot be moved in the world: a parent has a scale of zero", NC_STR_ARG(place->id));
+        return nc_edit_fail(site->draft->edit, site->draft, NC_CODE_REFUSED,
+                            "'%.*s' cannot be moved in the world: a parent has a scale of zero", NC_STR_ARG(site->id));
     Affine world = {{{1, 0, 0, position.x}, {0, 1, 0, position.y}, {0, 0, 1, position.z}}};
     Affine local = multiply(&inverse, &world);
-    return write_position(place, &local);
+    return write_position(site, &local);
 }
 
 static bool apply_reparent(NcEdit *edit, const NcCli *line) {
-    NcPlace place;
-    if (!nc_place_open(edit, line, &place))
+    NcSite site;
+    if (!nc_site_open(edit, line, &site))
         return false;
     NcStr parent = nc_edit_argument(line, 2);
-    if (nc_str_is(parent, "null") && !nc_draft_member(place.draft, parent))
+    if (nc_str_is(parent, "null") && !nc_draft_member(site.draft, parent))
         parent = NC_STR("");
-    return nc_pose_set_parent(&place, parent, !nc_cli_has(line, "keep-local"));
+    return nc_pose_set_parent(&site, parent, !nc_cli_has(line, "keep-local"));
 }
 
 const NcEditCommand nc_reparent_command = {

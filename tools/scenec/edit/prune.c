@@ -1,5 +1,5 @@
 /* `prune`. What dangles is for the resolver to say, so this removes the JSON at which its messages point. */
-#include "scenec/edit/place.h"
+#include "scenec/edit/site.h"
 #include "source/file_kind.h"
 
 typedef struct {
@@ -32,8 +32,8 @@ static bool removes_by_parent(const Pruning *pruning, NcSplice *override) {
         return false;
     NcStr id = nc_str_format(&pruning->draft->edit->scratch, "%.*s/%.*s", NC_STR_ARG(nc_splice_key(pruning->member)),
                              NC_STR_ARG(nc_splice_key(override)));
-    NcPlace place;
-    return nc_place_find_any(pruning->draft, id, &place);
+    NcSite site;
+    return nc_site_find_any(pruning->draft, id, &site);
 }
 
 /* Containers that only the format needs go once they are empty. A component, or an entry of a map, says something by

@@ -4,7 +4,7 @@
 
 #include "base/limit.h"
 #include "base/path.h"
-#include "scenec/edit/place.h"
+#include "scenec/edit/site.h"
 #include "source/file_kind.h"
 
 /* Renamings multiply with nested instances; this many is a prefab bomb. */
@@ -225,15 +225,15 @@ static bool follow_node(NcEdit *edit, NcStr path, NcRenaming renaming, size_t *r
 }
 
 static bool rename_entity(NcDraft *draft, NcRenaming renaming, size_t *rewritten) {
-    NcPlace old_place, new_place;
-    bool has_old = nc_place_find_entity(draft, renaming.from, &old_place),
-         has_new = nc_place_find_any(draft, renaming.to, &new_place);
+    NcSite old_site, new_site;
+    bool has_old = nc_site_find(draft, renaming.from, &old_site),
+         has_new = nc_site_find_any(draft, renaming.to, &new_site);
     if (!has_old && !has_new)
-        return nc_place_require(draft, renaming.from, &old_place);
+        return nc_site_require(draft, renaming.from, &old_site);
     if (has_old && has_new)
         return nc_edit_fail(draft->edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already",
                             NC_STR_ARG(renaming.to));
-    if (has_old && !(nc_place_require_own(&old_place, "renamed") && nc_draft_check_id(draft, renaming.to)))
+    if (has_old && !(nc_site_require_own(&old_site, "renamed") && nc_draft_check_id(draft, renaming.to)))
         return false;
     return nc_edit_rename_ids(draft->edit, draft->file.name, draft, &renaming, 1, rewritten);
 }

@@ -9,11 +9,11 @@
 
 /* ---- Values ---- */
 
-static bool read_value(const NcPlace *place, NcStr name, NcTypeKind kind, NcStr text, NcStr *json) {
-    NcEdit *edit = place->draft->edit;
+static bool read_value(const NcSite *site, NcStr name, NcTypeKind kind, NcStr text, NcStr *json) {
+    NcEdit *edit = site->draft->edit;
     if (nc_selector_value(&edit->scratch, kind, text, json))
         return true;
-    nc_edit_fail(edit, place->draft, NC_CODE_WRONG_TYPE, "%.*s takes %s %s as JSON, which '%.*s' is not",
+    nc_edit_fail(edit, site->draft, NC_CODE_WRONG_TYPE, "%.*s takes %s %s as JSON, which '%.*s' is not",
                  NC_STR_ARG(name), kind == NC_TYPE_INT ? "an" : "a", nc_type_kind_name(kind), NC_STR_ARG(text));
     nc_diag_hint(edit->diag, "a shell takes double quotes away, unless they are inside single ones");
     return false;
@@ -36,46 +36,45 @@ static NcStr read_flags(NcEdit *edit, NcStr text) {
     return nc_buffer_finish(&list, &edit->scratch);
 }
 
-static bool assign_prefab(const NcPlace *place, NcStr path) {
-    NcEdit *edit = place->draft->edit;
-    if (!nc_place_require_own(place, "given another prefab"))
+static bool assign_prefab(const NcSite *site, NcStr path) {
+    NcEdit *edit = site->draft->edit;
+    if (!nc_site_require_own(site, "given another prefab"))
         return false;
     NcStr name = nc_workspace_asset_name(&edit->planner.project, &edit->scratch, path);
-    nc_place_set_key(place->draft, nc_place_open_layer(place), "prefab", nc_edit_quote(edit, name));
-    nc_draft_reshape(place->draft);
+    nc_site_set_key(site->draft, nc_site_open_layer(site), "prefab", nc_edit_quote(edit, name));
+    nc_draft_reshape(site->draft);
     return true;
 }
 
-static bool assign_world_position(const NcPlace *place, NcStr name, NcStr text) {
-    NcEdit *edit = place->draft->edit;
+static bool assign_world_position(const NcSite *site, NcStr name, NcStr text) {
+    NcEdit *edit = site->draft->edit;
     const NcType *transform = edit->planner.project.schema.components[NC_BUILTIN_TRANSFORM].type;
     const NcType *type = transform->fields[NC_FIELD_POSITION].type;
     NcStr json;
-    if (!read_value(place, name, type->kind, text, &json))
+    if (!read_value(site, name, type->kind, text, &json))
         return false;
     NcDiag faults = {0};
     NcLayer layer = {.arena = &edit->scratch, .diag = &faults};
     NcValue position = nc_lay_value(&layer, name, type, type->initial, nc_json_parse_text(json, &edit->scratch));
-    bool ok = !faults.error_count || nc_edit_fail(edit, place->draft, faults.messages.items->code, "%.*s",
+    bool ok = !faults.error_count || nc_edit_fail(edit, site->draft, faults.messages.items->code, "%.*s",
                                                   NC_STR_ARG(faults.messages.items->text));
     nc_diag_free(&faults);
-    return ok && nc_pose_set_world_position(place, position.vec3);
+    return ok && nc_pose_set_world_position(site, position.vec3);
 }
 
-static bool assign_own_key(const NcPlace *place, NcOwnKey key, NcStr name, NcStr text) {
-    NcEdit *edit = place->draft->edit;
+static bool assign_own_key(const NcSite *site, NcOwnKey key, NcStr name, NcStr text) {
+    NcEdit *edit = site->draft->edit;
     NcStr json = key == NC_OWN_FLAGS ? read_flags(edit, text) : text;
-    if (key != NC_OWN_FLAGS &&
-        !read_value(place, name, key == NC_OWN_LAYER ? NC_TYPE_INT : NC_TYPE_STRING, text, &json))
+    if (key != NC_OWN_FLAGS && !read_value(site, name, key == NC_OWN_LAYER ? NC_TYPE_INT : NC_TYPE_STRING, text, &json))
         return false;
     if (key == NC_OWN_PARENT)
-        return nc_pose_set_parent(place, nc_json_string(nc_json_parse_text(json, &edit->scratch)), false);
-    nc_place_set_key(place->draft, nc_place_open_layer(place), nc_str_copy(&edit->scratch, name).data, json);
+        return nc_pose_set_parent(site, nc_json_string(nc_json_parse_text(json, &edit->scratch)), false);
+    nc_site_set_key(site->draft, nc_site_open_layer(site), nc_str_copy(&edit->scratch, name).data, json);
     return true;
 }
 
-bool nc_edit_assign(const NcPlace *place, NcStr assignment) {
-    NcEdit *edit = place->draft->edit;
+bool nc_edit_assign(const NcSite *site, NcStr assignment) {
+    NcEdit *edit = site->draft->edit;
     NcSelector selector;
     NcStr text, json;
     if (!nc_selector_parse(&edit->scratch, assignment, &selector, &text, edit->diag))
@@ -85,24 +84,24 @@ bool nc_edit_assign(const NcPlace *place, NcStr assignment) {
     text = nc_str_from(text, 1);
     NcStr first = selector.steps[0];
     if (nc_selector_own_key(selector))
-        return assign_own_key(place, nc_selector_own_key(selector), first, text);
+        return assign_own_key(site, nc_selector_own_key(selector), first, text);
     if (selector.count == 1 && nc_str_is(first, "world_position"))
-        return assign_world_position(place, first, text);
+        return assign_world_position(site, first, text);
     if (selector.count == 1 && nc_str_is(first, "prefab"))
-        return read_value(place, first, NC_TYPE_STRING, text, &json) &&
-               assign_prefab(place, nc_json_string(nc_json_parse_text(json, &edit->scratch)));
+        return read_value(site, first, NC_TYPE_STRING, text, &json) &&
+               assign_prefab(site, nc_json_string(nc_json_parse_text(json, &edit->scratch)));
     NcTrail trail;
     NcStr name = nc_str_slice(assignment, 0, assignment.size - text.size - 1);
-    return nc_trail_open(&trail, place, selector) &&
-           read_value(place, name, nc_trail_end(&trail)->type->kind, text, &json) && nc_trail_assign(&trail, json);
+    return nc_trail_open(&trail, site, selector) &&
+           read_value(site, name, nc_trail_end(&trail)->type->kind, text, &json) && nc_trail_assign(&trail, json);
 }
 
 /* ---- set ---- */
 
 static bool apply_set(NcEdit *edit, const NcCli *line) {
     for (size_t i = 2; i < line->arguments.count; i++) {
-        NcPlace place; /* found afresh, as an assignment may change its prefab */
-        if (!nc_place_open(edit, line, &place) || !nc_edit_assign(&place, nc_edit_argument(line, i)))
+        NcSite site; /* found afresh, as an assignment may change its prefab */
+        if (!nc_site_open(edit, line, &site) || !nc_edit_assign(&site, nc_edit_argument(line, i)))
             return false;
     }
     return true;
@@ -131,40 +130,40 @@ const NcEditCommand nc_set_command = {
 
 /* ---- add ---- */
 
-static bool add_component(const NcPlace *place, NcSelector selector) {
+static bool add_component(const NcSite *site, NcSelector selector) {
     NcTrail trail;
-    if (!nc_trail_open(&trail, place, selector))
+    if (!nc_trail_open(&trail, site, selector))
         return false;
     NcSpot *spot = nc_trail_end(&trail);
     if (nc_splice_type(spot->json) == NC_JSON_NULL && spot->in_base)
         return nc_trail_revert(&trail);
     if (spot->is_new && !spot->in_base)
         return true;
-    return nc_edit_fail(place->draft->edit, place->draft, NC_CODE_REFUSED, "'%.*s' has a %.*s already",
-                        NC_STR_ARG(place->id), NC_STR_ARG(selector.steps[0]));
+    return nc_edit_fail(site->draft->edit, site->draft, NC_CODE_REFUSED, "'%.*s' has a %.*s already",
+                        NC_STR_ARG(site->id), NC_STR_ARG(selector.steps[0]));
 }
 
-static bool add_part(const NcPlace *place, NcStr text) {
-    NcEdit *edit = place->draft->edit;
+static bool add_part(const NcSite *site, NcStr text) {
+    NcEdit *edit = site->draft->edit;
     NcSelector selector;
     NcStr rest;
     if (!nc_selector_parse(&edit->scratch, text, &selector, &rest, edit->diag))
         return false;
-    return selector.count == 1 && !rest.size ? add_component(place, selector) : nc_edit_assign(place, text);
+    return selector.count == 1 && !rest.size ? add_component(site, selector) : nc_edit_assign(site, text);
 }
 
 static bool add_entity(NcDraft *draft, NcStr id, const NcCli *line) {
     NcEdit *edit = draft->edit;
-    NcPlace place;
-    if (nc_place_find_entity(draft, id, &place))
+    NcSite site;
+    if (nc_site_find(draft, id, &site))
         return nc_edit_fail(edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already", NC_STR_ARG(id));
-    if (!nc_draft_add_member(draft, id, NULL) || !nc_place_require(draft, id, &place))
+    if (!nc_draft_add_member(draft, id, NULL) || !nc_site_require(draft, id, &site))
         return false;
     const char *parent = nc_cli_value(line, "parent"), *prefab = nc_cli_value(line, "prefab");
     /* A new entity closes no cycle, so its ancestors need no visit: a deep chain is added in linear time. */
     if (parent && *parent)
-        nc_place_set_key(draft, place.member, "parent", nc_edit_quote(edit, nc_str(parent)));
-    return !prefab || assign_prefab(&place, nc_str(prefab));
+        nc_site_set_key(draft, site.member, "parent", nc_edit_quote(edit, nc_str(parent)));
+    return !prefab || assign_prefab(&site, nc_str(prefab));
 }
 
 static bool apply_add(NcEdit *edit, const NcCli *line) {
@@ -174,12 +173,12 @@ static bool apply_add(NcEdit *edit, const NcCli *line) {
     NcDraft *draft = nc_cli_has(line, "create") ? nc_draft_create(edit, path) : nc_draft_open(edit, path);
     if (!draft)
         return false;
-    NcPlace place;
+    NcSite site;
     bool only_parts = line->arguments.count > 2 && !nc_cli_has(line, "parent") && !nc_cli_has(line, "prefab");
-    if (!(only_parts && nc_place_find_entity(draft, id, &place)) && !add_entity(draft, id, line))
+    if (!(only_parts && nc_site_find(draft, id, &site)) && !add_entity(draft, id, line))
         return false;
     for (size_t i = 2; i < line->arguments.count; i++) {
-        if (!nc_place_require(draft, id, &place) || !add_part(&place, nc_edit_argument(line, i)))
+        if (!nc_site_require(draft, id, &site) || !add_part(&site, nc_edit_argument(line, i)))
             return false;
     }
     return true;
@@ -209,36 +208,36 @@ const NcEditCommand nc_add_command = {
 /* ---- rm ---- */
 
 /* An inner entity goes with its parent, but for an override, which would dangle, or which put it under that parent. */
-static void remove_inner(const NcPlace *place, bool is_top) {
-    NcSplice *layer = nc_place_layer(place);
+static void remove_inner(const NcSite *site, bool is_top) {
+    NcSplice *layer = nc_site_layer(site);
     if (is_top || nc_splice_get(layer, NC_STR("parent"))) {
-        nc_splice_replace(nc_place_open_layer(place), NC_STR("null"));
+        nc_splice_replace(nc_site_open_layer(site), NC_STR("null"));
     } else if (layer) {
-        nc_splice_remove(nc_place_open_layer(place));
-        nc_place_tidy(place);
+        nc_splice_remove(nc_site_open_layer(site));
+        nc_site_tidy(site);
     }
 }
 
-void nc_edit_remove_entity(const NcPlace *place) {
+void nc_edit_remove_entity(const NcSite *site) {
     NcSubtree subtree;
-    nc_subtree_find(&subtree, place);
+    nc_subtree_find(&subtree, site);
     for (size_t i = 0; i < subtree.items.count; i++) {
-        const NcPlace *item = &subtree.items.items[i].place;
+        const NcSite *item = &subtree.items.items[i].site;
         if (!item->is_inner)
             nc_splice_remove(item->member);
         else if (!nc_subtree_holds(&subtree, nc_splice_key(item->member)))
             remove_inner(item, i == 0);
     }
-    nc_draft_reshape(place->draft);
+    nc_draft_reshape(site->draft);
     nc_subtree_free(&subtree);
 }
 
-static bool remove_part(const NcPlace *place, NcStr text) {
-    NcEdit *edit = place->draft->edit;
+static bool remove_part(const NcSite *site, NcStr text) {
+    NcEdit *edit = site->draft->edit;
     NcSelector selector;
     if (!nc_selector_parse(&edit->scratch, text, &selector, NULL, edit->diag))
         return false;
-    NcSplice *components = nc_splice_get(nc_place_layer(place), NC_STR("components"));
+    NcSplice *components = nc_splice_get(nc_site_layer(site), NC_STR("components"));
     NcSplice *component = nc_splice_get(components, selector.steps[0]);
     const NcComponentType *type = nc_schema_find(&edit->planner.project.schema, selector.steps[0]);
     /* What is misspelt has no type to follow, and must still be removable. */
@@ -246,23 +245,23 @@ static bool remove_part(const NcPlace *place, NcStr text) {
     if (type && selector.count == 2 && nc_type_find_renamed(type->type, selector.steps[1]) == NC_NOT_FOUND)
         stray = nc_splice_get(component, selector.steps[1]);
     if (stray) {
-        nc_draft_touch(place->draft, place->member);
+        nc_draft_touch(site->draft, site->member);
         nc_splice_remove(stray);
-        nc_place_tidy(place);
+        nc_site_tidy(site);
         return true;
     }
     NcTrail trail;
-    return nc_trail_open(&trail, place, selector) && nc_trail_remove(&trail);
+    return nc_trail_open(&trail, site, selector) && nc_trail_remove(&trail);
 }
 
 static bool apply_rm(NcEdit *edit, const NcCli *line) {
-    NcPlace place;
-    if (!nc_place_open(edit, line, &place))
+    NcSite site;
+    if (!nc_site_open(edit, line, &site))
         return false;
     if (line->arguments.count == 2)
-        nc_edit_remove_entity(&place);
+        nc_edit_remove_entity(&site);
     for (size_t i = 2; i < line->arguments.count; i++) {
-        if (!remove_part(&place, nc_edit_argument(line, i)))
+        if (!remove_part(&site, nc_edit_argument(line, i)))
             return false;
     }
     return true;

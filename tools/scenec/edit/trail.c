@@ -6,12 +6,12 @@
 #include "source/lay.h"
 
 static NcEdit *edit_of(const NcTrail *trail) {
-    return trail->place.draft->edit;
+    return trail->site.draft->edit;
 }
 
 static NcLocation location_of(const NcTrail *trail) {
     NcEdit *edit = edit_of(trail);
-    return nc_location_file(nc_project_show(&edit->planner.project, &edit->scratch, trail->place.draft->file.name));
+    return nc_location_file(nc_project_show(&edit->planner.project, &edit->scratch, trail->site.draft->file.name));
 }
 
 NcStr nc_trail_name(const NcTrail *trail) {
@@ -61,7 +61,7 @@ static void push_member(NcTrail *trail, NcSpot spot, NcStr key, NcSplice *before
     spot.json = spot.json ? spot.json : nc_splice_get(object, key);
     spot.is_new = !spot.json;
     if (spot.is_new)
-        spot.json = nc_edit_insert(trail->place.draft, object, before, key, NC_STR("{}"));
+        spot.json = nc_edit_insert(trail->site.draft, object, before, key, NC_STR("{}"));
     push(trail, spot);
 }
 
@@ -142,7 +142,7 @@ static bool descend_part(NcTrail *trail, NcStr step) {
     if (nc_selector_step(&part, step, &index) != NC_SELECT_FOUND)
         return fail_step(trail, whole);
     if (spot->type->kind == NC_TYPE_QUAT)
-        return nc_edit_fail(edit_of(trail), trail->place.draft, NC_CODE_REFUSED,
+        return nc_edit_fail(edit_of(trail), trail->site.draft, NC_CODE_REFUSED,
                             "%s is a rotation, which is set whole: as [x, y, z] in degrees, or as a quaternion",
                             nc_trail_name(trail).data);
     if (nc_splice_type(spot->json) != NC_JSON_ARRAY || index >= nc_splice_count(spot->json))
@@ -317,28 +317,28 @@ bool nc_trail_descend(NcTrail *trail, NcStr step) {
 
 static NcStr map_id(void *context, const NcType *type, NcStr target) {
     (void)type;
-    const NcPlace *place = context;
-    return nc_resolved_map_id(&place->draft->edit->scratch, place->prefab, nc_splice_key(place->member), target);
+    const NcSite *site = context;
+    return nc_resolved_map_id(&site->draft->edit->scratch, site->prefab, nc_splice_key(site->member), target);
 }
 
-bool nc_trail_open(NcTrail *trail, const NcPlace *place, NcSelector selector) {
-    NcEdit *edit = place->draft->edit;
+bool nc_trail_open(NcTrail *trail, const NcSite *site, NcSelector selector) {
+    NcEdit *edit = site->draft->edit;
     const NcSchema *schema = &edit->planner.project.schema;
-    trail->place = *place;
+    trail->site = *site;
     trail->has_revived = false;
     const NcComponentType *component = nc_selector_component(selector, schema, location_of(trail), edit->diag);
     if (!component)
         return false;
     const NcValue *inherited =
-        place->base == NC_NO_ENTITY ? NULL : nc_resolved_component(&place->prefab->entities[place->base], component);
+        site->base == NC_NO_ENTITY ? NULL : nc_resolved_component(&site->prefab->entities[site->base], component);
     NcSpot spot = {NC_SPOT_ENTRY, component->type, component->type->initial, .from_prefab = inherited,
                    .in_base = inherited || nc_schema_index(schema, component) == NC_BUILTIN_TRANSFORM};
     if (inherited)
         spot.base = nc_value_map_references(&edit->scratch, spot.type, nc_value_struct(inherited),
-                                            NC_KIND_BIT(NC_TYPE_ENTITY), map_id, &trail->place);
-    NcSplice *layer = nc_place_open_layer(place), *components = nc_splice_get(layer, NC_STR("components"));
+                                            NC_KIND_BIT(NC_TYPE_ENTITY), map_id, &trail->site);
+    NcSplice *layer = nc_site_open_layer(site), *components = nc_splice_get(layer, NC_STR("components"));
     if (nc_splice_type(components) != NC_JSON_OBJECT)
-        components = nc_place_set_key(place->draft, layer, "components", NC_STR("{}"));
+        components = nc_site_set_key(site->draft, layer, "components", NC_STR("{}"));
     spot.json = nc_splice_get(components, component->name);
     spot.is_new = !spot.json;
     if (spot.is_new)
@@ -379,7 +379,7 @@ static void tidy(NcTrail *trail) {
             break;
         remove_json(edit, spot);
     }
-    nc_place_tidy(&trail->place);
+    nc_site_tidy(&trail->site);
 }
 
 /* An element has left an edited list, so the additions after it move down. */
@@ -392,8 +392,8 @@ static void close_gap(NcEdit *edit, NcSplice *list_edit, size_t gap) {
 }
 
 static bool fail_at_end(NcTrail *trail, NcCode code, const char *what) {
-    return nc_edit_fail(edit_of(trail), trail->place.draft, code, "%s of '%.*s' %s", nc_trail_name(trail).data,
-                        NC_STR_ARG(trail->place.id), what);
+    return nc_edit_fail(edit_of(trail), trail->site.draft, code, "%s of '%.*s' %s", nc_trail_name(trail).data,
+                        NC_STR_ARG(trail->site.id), what);
 }
 
 bool nc_trail_remove(NcTrail *trail) {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/limit.h"
-#include "scenec/edit/place.h"
+#include "scenec/edit/site.h"
 #include "scenec/selector.h"
 
 typedef enum {
@@ -31,7 +31,7 @@ typedef struct {
 #define NC_TRAIL_LENGTH (NC_SELECTOR_LENGTH + NC_LIMIT_JSON_DEPTH)
 
 typedef struct {
-    NcPlace place;
+    NcSite site;
     NcSpot spots[NC_TRAIL_LENGTH];
     NcStr steps[NC_TRAIL_LENGTH];
     size_t count;
@@ -39,7 +39,7 @@ typedef struct {
 } NcTrail;
 
 /* Follows a selector that starts with a component. In a list, the step `+` and the list's length both append. */
-NC_MUST_USE bool nc_trail_open(NcTrail *trail, const NcPlace *place, NcSelector selector);
+NC_MUST_USE bool nc_trail_open(NcTrail *trail, const NcSite *site, NcSelector selector);
 NC_MUST_USE bool nc_trail_descend(NcTrail *trail, NcStr step);
 
 static inline NcSpot *nc_trail_end(NcTrail *trail) {

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "scenec/edit/excerpt.h"
-#include "scenec/edit/place.h"
+#include "scenec/edit/site.h"
 #include "source/file_kind.h"
 
 typedef NC_ARRAY(NcDraft *) DraftArray;
@@ -77,11 +77,11 @@ static void include_target(void *context, const NcReference *reference) {
     if (reference->kind != NC_REFERENCE_PARENT && reference->kind != NC_REFERENCE_ENTITY)
         return;
     NcSplice *member = nc_draft_member(closure->draft, reference->text);
-    NcPlace place;
+    NcSite site;
     if (member)
         include(closure, member, false);
-    else if (nc_place_find_any(closure->draft, reference->text, &place))
-        include(closure, place.member, true);
+    else if (nc_site_find_any(closure->draft, reference->text, &site))
+        include(closure, site.member, true);
 }
 
 static bool touched_are_sound(NcDraft *draft) {

@@ -1,4 +1,4 @@
-#include "scenec/edit/place.h"
+#include "scenec/edit/site.h"
 
 #include "base/limit.h"
 
@@ -9,67 +9,65 @@ static const NcResolved *prefab_of(NcDraft *draft, NcSplice *member) {
     return path.size ? nc_resolver_prefab(draft->edit->planner.resolver, path) : NULL;
 }
 
-static NcPlace own_place(NcDraft *draft, NcSplice *member) {
+static NcSite own_site(NcDraft *draft, NcSplice *member) {
     const NcResolved *prefab = prefab_of(draft, member);
     uint32_t base = prefab && prefab->root < prefab->count ? prefab->root : NC_NO_ENTITY;
-    return (NcPlace){.draft = draft, .id = nc_splice_key(member), .member = member, .prefab = prefab, .base = base};
+    return (NcSite){.draft = draft, .id = nc_splice_key(member), .member = member, .prefab = prefab, .base = base};
 }
 
-static NcPlace inner_place(NcPlace instance, uint32_t base) {
-    NcPlace place = instance;
-    place.id =
-        nc_resolved_map_id(&place.draft->edit->scratch, place.prefab, instance.id, place.prefab->entities[base].id);
-    place.is_inner = true;
-    place.key = nc_str_from(place.id, instance.id.size + 1);
-    place.base = base;
-    return place;
+static NcSite inner_site(NcSite instance, uint32_t base) {
+    NcSite site = instance;
+    site.id = nc_resolved_map_id(&site.draft->edit->scratch, site.prefab, instance.id, site.prefab->entities[base].id);
+    site.is_inner = true;
+    site.key = nc_str_from(site.id, instance.id.size + 1);
+    site.base = base;
+    return site;
 }
 
-bool nc_place_find_any(NcDraft *draft, NcStr id, NcPlace *place) {
+bool nc_site_find_any(NcDraft *draft, NcStr id, NcSite *site) {
     NcSplice *member = nc_draft_member(draft, id);
     if (member) {
-        *place = own_place(draft, member);
+        *site = own_site(draft, member);
         return true;
     }
     for (size_t end = NC_MIN(id.size, (size_t)NC_LIMIT_ID_BYTES); end-- > 1;) {
         member = id.data[end] == '/' ? nc_draft_member(draft, nc_str_slice(id, 0, end)) : NULL;
         if (!member)
             continue;
-        NcPlace instance = own_place(draft, member);
+        NcSite instance = own_site(draft, member);
         uint32_t base =
             instance.prefab ? nc_resolved_find_key(instance.prefab, nc_str_from(id, end + 1)) : NC_NO_ENTITY;
         if (base != NC_NO_ENTITY) {
-            *place = inner_place(instance, base);
+            *site = inner_site(instance, base);
             return true;
         }
     }
     return false;
 }
 
-static bool is_removed(NcPlace place) {
-    NcSplice *member = place.member;
-    if (!place.is_inner || !nc_splice_get(member, NC_STR("overrides")))
+static bool is_removed(NcSite site) {
+    NcSplice *member = site.member;
+    if (!site.is_inner || !nc_splice_get(member, NC_STR("overrides")))
         return false;
-    for (size_t steps = place.prefab->count; steps > 0; steps--) {
-        if (nc_splice_type(nc_place_layer(&place)) == NC_JSON_NULL)
+    for (size_t steps = site.prefab->count; steps > 0; steps--) {
+        if (nc_splice_type(nc_site_layer(&site)) == NC_JSON_NULL)
             return true;
-        if (!nc_place_find_any(place.draft, nc_place_parent(&place), &place) || place.member != member ||
-            !place.is_inner)
+        if (!nc_site_find_any(site.draft, nc_site_parent(&site), &site) || site.member != member || !site.is_inner)
             break;
     }
     return false;
 }
 
-bool nc_place_find_entity(NcDraft *draft, NcStr id, NcPlace *place) {
-    return nc_place_find_any(draft, id, place) && !is_removed(*place);
+bool nc_site_find(NcDraft *draft, NcStr id, NcSite *site) {
+    return nc_site_find_any(draft, id, site) && !is_removed(*site);
 }
 
-bool nc_place_require(NcDraft *draft, NcStr id, NcPlace *place) {
-    if (nc_place_find_entity(draft, id, place))
+bool nc_site_require(NcDraft *draft, NcStr id, NcSite *site) {
+    if (nc_site_find(draft, id, site))
         return true;
     NcEdit *edit = draft->edit;
     nc_edit_fail(edit, draft, NC_CODE_UNKNOWN_ENTITY, "there is no entity '%.*s'", NC_STR_ARG(id));
-    if (nc_place_find_any(draft, id, place))
+    if (nc_site_find_any(draft, id, site))
         nc_diag_hint(edit->diag, "an override removes it; `scenec revert` drops that");
     else
         nc_diag_suggest(edit->diag,
@@ -77,49 +75,48 @@ bool nc_place_require(NcDraft *draft, NcStr id, NcPlace *place) {
     return false;
 }
 
-bool nc_place_open(NcEdit *edit, const NcCli *line, NcPlace *place) {
+bool nc_site_open(NcEdit *edit, const NcCli *line, NcSite *site) {
     NcDraft *draft = nc_draft_open(edit, nc_edit_argument(line, 0));
-    return draft && nc_place_require(draft, nc_edit_argument(line, 1), place);
+    return draft && nc_site_require(draft, nc_edit_argument(line, 1), site);
 }
 
-bool nc_place_require_own(const NcPlace *place, const char *what) {
-    if (!place->is_inner)
+bool nc_site_require_own(const NcSite *site, const char *what) {
+    if (!site->is_inner)
         return true;
-    NcEdit *edit = place->draft->edit;
-    nc_edit_fail(edit, place->draft, NC_CODE_REFUSED, "'%.*s' cannot be %s here: it is part of an instance of %.*s",
-                 NC_STR_ARG(place->id), what, NC_STR_ARG(place->prefab->name));
+    NcEdit *edit = site->draft->edit;
+    nc_edit_fail(edit, site->draft, NC_CODE_REFUSED, "'%.*s' cannot be %s here: it is part of an instance of %.*s",
+                 NC_STR_ARG(site->id), what, NC_STR_ARG(site->prefab->name));
     nc_diag_hint(edit->diag, "it is '%.*s' in that file; or unpack '%.*s' first",
-                 NC_STR_ARG(place->prefab->entities[place->base].id), NC_STR_ARG(nc_splice_key(place->member)));
+                 NC_STR_ARG(site->prefab->entities[site->base].id), NC_STR_ARG(nc_splice_key(site->member)));
     return false;
 }
 
-bool nc_place_is_instance(const NcPlace *place) {
-    return nc_splice_type(nc_splice_get(place->member, NC_STR("prefab"))) == NC_JSON_STRING;
+bool nc_site_is_instance(const NcSite *site) {
+    return nc_splice_type(nc_splice_get(site->member, NC_STR("prefab"))) == NC_JSON_STRING;
 }
 
-NcStr nc_place_parent(const NcPlace *place) {
-    NcEdit *edit = place->draft->edit;
-    NcStr written = nc_edit_string(edit, nc_splice_get(nc_place_layer(place), NC_STR("parent")));
-    if (written.size || !place->is_inner)
+NcStr nc_site_parent(const NcSite *site) {
+    NcEdit *edit = site->draft->edit;
+    NcStr written = nc_edit_string(edit, nc_splice_get(nc_site_layer(site), NC_STR("parent")));
+    if (written.size || !site->is_inner)
         return written;
-    NcStr inherited = place->prefab->entities[place->base].parent, instance = nc_splice_key(place->member);
-    return inherited.size ? nc_resolved_map_id(&edit->scratch, place->prefab, instance, inherited) : instance;
+    NcStr inherited = site->prefab->entities[site->base].parent, instance = nc_splice_key(site->member);
+    return inherited.size ? nc_resolved_map_id(&edit->scratch, site->prefab, instance, inherited) : instance;
 }
 
 /* ---- The layer ---- */
 
-NcSplice *nc_place_layer(const NcPlace *place) {
-    return place->is_inner ? nc_splice_get(nc_splice_get(place->member, NC_STR("overrides")), place->key)
-                           : place->member;
+NcSplice *nc_site_layer(const NcSite *site) {
+    return site->is_inner ? nc_splice_get(nc_splice_get(site->member, NC_STR("overrides")), site->key) : site->member;
 }
 
-NcSplice *nc_place_open_layer(const NcPlace *place) {
-    nc_draft_touch(place->draft, place->member);
-    if (nc_splice_type(place->member) != NC_JSON_OBJECT)
-        nc_splice_replace(place->member, NC_STR("{}"));
-    if (!place->is_inner)
-        return place->member;
-    return nc_splice_ensure_object(nc_splice_ensure_object(place->member, NC_STR("overrides")), place->key);
+NcSplice *nc_site_open_layer(const NcSite *site) {
+    nc_draft_touch(site->draft, site->member);
+    if (nc_splice_type(site->member) != NC_JSON_OBJECT)
+        nc_splice_replace(site->member, NC_STR("{}"));
+    if (!site->is_inner)
+        return site->member;
+    return nc_splice_ensure_object(nc_splice_ensure_object(site->member, NC_STR("overrides")), site->key);
 }
 
 bool nc_edit_is_empty(NcEdit *edit, NcSplice *value) {
@@ -133,12 +130,12 @@ static void drop_if_empty(NcEdit *edit, NcSplice *value) {
         nc_splice_remove(value);
 }
 
-void nc_place_tidy(const NcPlace *place) {
-    NcEdit *edit = place->draft->edit;
-    drop_if_empty(edit, nc_splice_get(nc_place_layer(place), NC_STR("components")));
-    if (place->is_inner) {
-        drop_if_empty(edit, nc_place_layer(place));
-        drop_if_empty(edit, nc_splice_get(place->member, NC_STR("overrides")));
+void nc_site_tidy(const NcSite *site) {
+    NcEdit *edit = site->draft->edit;
+    drop_if_empty(edit, nc_splice_get(nc_site_layer(site), NC_STR("components")));
+    if (site->is_inner) {
+        drop_if_empty(edit, nc_site_layer(site));
+        drop_if_empty(edit, nc_splice_get(site->member, NC_STR("overrides")));
     }
 }
 
@@ -161,7 +158,7 @@ NcSplice *nc_edit_insert(NcDraft *draft, NcSplice *object, NcSplice *before, NcS
     return nc_splice_insert(object, before, key, json);
 }
 
-NcSplice *nc_place_set_key(NcDraft *draft, NcSplice *layer, const char *key, NcStr json) {
+NcSplice *nc_site_set_key(NcDraft *draft, NcSplice *layer, const char *key, NcStr json) {
     static const char *const order[] = {"name", "parent", "layer", "flags", "prefab", "components", "overrides"};
     if (nc_splice_get(layer, nc_str(key)))
         return nc_splice_set(layer, nc_str(key), json);
@@ -198,17 +195,17 @@ static void add_member_edges(Hierarchy *hierarchy, NcDraft *draft, NcSplice *mem
     if (nc_int_map_get(&hierarchy->members, (uintptr_t)member) != NC_NOT_FOUND)
         return;
     nc_int_map_put(&hierarchy->members, (uintptr_t)member, 0);
-    NcPlace own = own_place(draft, member);
-    NcStr parent = nc_place_parent(&own);
+    NcSite own = own_site(draft, member);
+    NcStr parent = nc_site_parent(&own);
     add_edge(hierarchy, parent, (NcSubtreeItem){own, parent});
     for (uint32_t base = 0; own.prefab && base < own.prefab->count; base++) {
         if (base == own.prefab->root)
             continue;
-        NcPlace inner = inner_place(own, base);
-        NcSplice *layer = nc_place_layer(&inner);
+        NcSite inner = inner_site(own, base);
+        NcSplice *layer = nc_site_layer(&inner);
         if (nc_splice_type(layer) == NC_JSON_NULL || nc_draft_member(draft, inner.id))
             continue;
-        NcSubtreeItem item = {inner, nc_place_parent(&inner)};
+        NcSubtreeItem item = {inner, nc_site_parent(&inner)};
         add_edge(hierarchy, item.parent, item);
         if (nc_splice_get(layer, NC_STR("parent")))
             add_edge(hierarchy, own.id, item);
@@ -216,24 +213,24 @@ static void add_member_edges(Hierarchy *hierarchy, NcDraft *draft, NcSplice *mem
 }
 
 static void add_item(NcSubtree *subtree, NcSubtreeItem item) {
-    if (nc_map_add(&subtree->index, item.place.id, subtree->items.count) == subtree->items.count)
+    if (nc_map_add(&subtree->index, item.site.id, subtree->items.count) == subtree->items.count)
         NC_ARRAY_PUSH(&subtree->items, item);
 }
 
-void nc_subtree_find(NcSubtree *subtree, const NcPlace *top) {
+void nc_subtree_find(NcSubtree *subtree, const NcSite *top) {
     *subtree = (NcSubtree){0};
     Hierarchy hierarchy = {0};
     NcSpliceArray mentions = {0};
     NC_ARRAY(size_t) children = {0};
-    add_item(subtree, (NcSubtreeItem){*top, nc_place_parent(top)});
+    add_item(subtree, (NcSubtreeItem){*top, nc_site_parent(top)});
     for (size_t next = 0; next < subtree->items.count; next++) {
-        NcPlace place = subtree->items.items[next].place;
+        NcSite site = subtree->items.items[next].site;
         mentions.count = 0;
-        NC_ARRAY_PUSH(&mentions, place.member);
-        nc_draft_find_mentions(place.draft, place.id, &mentions);
+        NC_ARRAY_PUSH(&mentions, site.member);
+        nc_draft_find_mentions(site.draft, site.id, &mentions);
         for (size_t i = 0; i < mentions.count; i++)
-            add_member_edges(&hierarchy, place.draft, mentions.items[i]);
-        for (size_t edge = nc_map_get(&hierarchy.first_child, place.id); edge != NC_NOT_FOUND;
+            add_member_edges(&hierarchy, site.draft, mentions.items[i]);
+        for (size_t edge = nc_map_get(&hierarchy.first_child, site.id); edge != NC_NOT_FOUND;
              edge = hierarchy.edges.items[edge].next)
             NC_ARRAY_PUSH(&children, edge);
         while (children.count)

@@ -1,0 +1,27 @@
+"""Follows the pages on scenes: writes each block that is headed by a path, and runs each `console` block."""
+import re
+
+import pytest
+
+from harness import ROOT
+
+
+@pytest.mark.parametrize("name", ["scenes", "editing", "messages"])
+def test_the_examples_print_what_the_page_shows(project, name):
+    page = (ROOT / f"docs/{name}.md").read_text()
+    commands = 0
+    for language, path, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page, re.M | re.S):
+        if language != "console":
+            project.write(path, text)
+            continue
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+            done = project.run("bash", "-c", command, status=int("error" in shown))
+            assert done.stderr + done.stdout == shown, command
+            commands += 1
+    assert commands > 1
+
+
+def test_the_table_of_codes_is_that_of_the_programs():
+    declared = re.findall(r'X\(\w+, "([\w-]+)", "(.*)"\)', (ROOT / "formats/base/diag_code.h").read_text())
+    table = (ROOT / "docs/messages.md").read_text().partition("## Codes")[2]
+    assert table.split("|---|---|\n")[1] == "".join(f"| `{name}` | {summary} |\n" for name, summary in declared)

@@ -1,0 +1,104 @@
+/* The project reader, the resolver and the reference visitor, on files that the input holds between NULs. Whatever is
+   resolved must be sound, and a scene with no errors must flatten to a fixed point. */
+#include "fuzz.h"
+
+#include "source/references.h"
+
+/* In byte order, as a listing is. */
+static const char *const names[] = {"a.prefab.json",   "b.prefab.json", "c.prefab.json",  "m.material.json",
+                                    "main.scene.json", "project.json",  "room.scene.json"};
+
+enum { FILE_COUNT = NC_COUNT_OF(names) };
+
+static bool read_file(void *context, NcStr path, uint64_t limit, NcArena *arena, NcBytes *bytes, NcDiag *diag) {
+    (void)limit, (void)arena, (void)diag;
+    const NcStr *texts = context;
+    size_t index = 0;
+    while (!nc_str_is(path, names[index]))
+        index++;
+    *bytes = nc_str_bytes(texts[index]);
+    return true;
+}
+
+static bool list_files(void *context, NcStr folder, NcArena *arena, NcSourceList *list) {
+    (void)context, (void)folder;
+    *list = (NcSourceList){.items = NC_NEW_ARRAY(arena, NcSourceEntry, FILE_COUNT), .count = FILE_COUNT};
+    for (size_t i = 0; i < FILE_COUNT; i++)
+        list->items[i].name = nc_str(names[i]);
+    return true;
+}
+
+static void check_target(void *context, const NcType *type, NcStr target) {
+    (void)type;
+    NC_ASSERT(nc_resolved_find(context, target) != NC_NO_ENTITY);
+}
+
+static void check_sound(const NcResolved *scene) {
+    for (uint32_t i = 0; i < scene->count; i++) {
+        const NcFlatEntity *entity = &scene->entities[i];
+        NC_ASSERT(nc_resolved_find(scene, entity->id) == i);
+        NC_ASSERT(nc_str_is(entity->components[0].type->name, "Transform"));
+        size_t depth = 0;
+        for (uint32_t at = i; at != NC_NO_ENTITY; at = scene->links[at].parent)
+            NC_ASSERT(at < scene->count && depth++ < scene->count);
+        for (size_t j = 0; j < entity->component_count && scene->ok; j++)
+            nc_value_visit_references(entity->components[j].type->type, nc_value_struct(entity->components[j].fields),
+                                      NC_KIND_BIT(NC_TYPE_ENTITY), check_target, (void *)scene);
+    }
+}
+
+static void check_fixed_point(NcResolver *resolver, const NcResolved *scene, NcDiag *diag) {
+    NcBuffer first = {0}, second = {0};
+    NcDocument document;
+    nc_resolved_print(&first, scene, NC_PRINT_EDITABLE);
+    NC_ASSERT(nc_document_open(&document, NC_STR("flat"), nc_buffer_bytes(&first), diag));
+    const NcResolved *flat = nc_resolver_resolve_document(resolver, NC_STR("flat"), &document);
+    NC_ASSERT(flat->ok);
+    nc_resolved_print(&second, flat, NC_PRINT_EDITABLE);
+    NC_ASSERT(nc_str_equal(nc_buffer_str(&first), nc_buffer_str(&second)));
+    nc_resolver_release(resolver, flat);
+    nc_document_close(&document);
+    nc_buffer_free(&first);
+    nc_buffer_free(&second);
+}
+
+static void check_reference(void *context, const NcReference *reference) {
+    (void)context;
+    NC_ASSERT(nc_json_locate(reference->json).line > 0);
+}
+
+static void resolve_all(NcProject *project, NcDiag *diag) {
+    NcIncludedArray included = {0};
+    bool ok = nc_project_included(project, &included, diag);
+    NcResolver *resolver = nc_resolver_open(project, (NcResolverOptions){0}, diag);
+    for (size_t i = 0; i < included.count; i++) {
+        NcAssetKind kind = included.items[i].asset.kind;
+        if (kind != NC_ASSET_SCENE && kind != NC_ASSET_PREFAB)
+            continue;
+        const NcResolved *scene = nc_resolver_resolve(resolver, included.items[i].file);
+        ok &= scene->ok;
+        check_sound(scene);
+        if (scene->document)
+            nc_references_of_document(&(NcReferenceWalk){&project->schema, resolver, check_reference, NULL},
+                                      scene->name, scene->document);
+        if (scene->ok)
+            check_fixed_point(resolver, scene, diag);
+    }
+    NC_ASSERT(ok || diag->error_count > 0);
+    nc_resolver_close(resolver);
+    NC_ARRAY_FREE(&included);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    NcStr texts[FILE_COUNT], rest = {(const char *)data, size};
+    for (size_t i = 0; i < FILE_COUNT; i++)
+        texts[i] = nc_str_cut(&rest, '\0');
+    NcDiag diag = {0};
+    NcProject project;
+    if (nc_project_open(&project, NC_STR("/"), (NcSourceFiles){texts, read_file, list_files}, &diag) ||
+        project.schema_ok)
+        resolve_all(&project, &diag);
+    nc_project_close(&project);
+    nc_diag_free(&diag);
+    return 0;
+}
