@@ -24,6 +24,8 @@ install: all $(OUT)/libnckit.a $(COMPONENTS_HEADER)
 	install -Dt '$(TARGET)/lib' -m644 $(OUT)/libnckit.a
 	install -Dt '$(TARGET)/include/nckit' -m644 runtime/include/nckit/*.h $(COMPONENTS_HEADER)
 	install -Dt '$(TARGET)/share/nckit/lua' -m644 runtime/script/nckit.lua
+	install -Dt '$(TARGET)/share/nckit/farm' scripts/farm/slurm-build.sh
+	install -Dt '$(TARGET)/share/nckit/farm' -m644 scripts/farm/ci-matrix.yml
 	install -Dt '$(TARGET)/share/doc/nckit' -m644 README.md LICENSE
 	cp -r docs '$(TARGET)/share/doc/nckit/'
 	install -d '$(TARGET)/lib/pkgconfig' '$(TARGET)/share/man/man1' '$(TARGET)/share/bash-completion/completions'

@@ -20,7 +20,8 @@ class Editor:
 
     def side_file(self):
         texture = self.random.choice(["skin.bmp", "C:\\art\\skin.bmp", "../textures/other.bmp"])
-        self.project.write("models/shared.mtl", f"newmtl skin\nKd 0.{self.random.randint(1, 3)} 0 0\nmap_Kd {texture}\n")
+        red = self.random.randint(1, 3)
+        self.project.write("models/shared.mtl", f"newmtl skin\nKd 0.{red} 0 0\nmap_Kd {texture}\n")
 
     def image(self, name=None):
         self.project.write(name or self.random.choice(IMAGES), image(self.random.randrange(4), form="BMP"))

@@ -83,7 +83,8 @@ def test_verify_sees_a_change_anywhere(game):
 
 def test_why_gives_a_chain_from_each_user(game):
     found, = game.json("ncbuild", "why", PACK, "textures/bumps.png", "--json")["entries"]
-    assert [[link["name"] for link in chain] for chain in found["chains"]] == [["bark.material.json", "main.scene.json"]]
+    chain, = found["chains"]
+    assert [link["name"] for link in chain] == ["bark.material.json", "main.scene.json"]
     text = game.run("ncbuild", "why", PACK, "models/rock.obj", "--kind", "hull").stdout
     assert text.count("is needed by") == 2 and "rock.prefab.json" in text
     assert "start scene" in game.run("ncbuild", "why", PACK, "main.scene.json").stdout

@@ -193,6 +193,15 @@ def test_a_bad_server_costs_a_warning_and_a_local_cook(project, answer):
     assert pack_bytes(project) == clean_pack(project)
 
 
+def test_a_server_that_is_always_late_is_given_up(project):
+    project.write("project.json", {"include": ["many/*"]})
+    for i in range(200):
+        project.write(f"many/{i}.obj", tetrahedron())
+    with server(lambda request: (404, b"") if not request.server.closing.wait(0.25) else None) as late:
+        assert "too slow" in project.run("ncbuild", "build", "--cache", late.url, "--cache-timeout", 1).stderr
+    assert len(late.requests) < 100
+
+
 def test_a_dead_server_costs_a_warning(project):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

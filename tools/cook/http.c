@@ -11,7 +11,8 @@ enum {
     LANE_COUNT = 16,
     MOST_ATTEMPTS = 3,
     RETRY_DELAY_MS = 100,
-    FAILURES_TO_GIVE_UP = 4, /* in a row, each after its retries */
+    FAILURES_TO_GIVE_UP = 4,                  /* in a row, each after its retries */
+    LATE_ANSWERS_TO_GIVE_UP = 2 * LANE_COUNT, /* in a row, each after a fifth of the time-out */
     SLOWEST_BYTES_PER_SECOND = 8 << 10,
     LARGEST_ERROR_PAGE = 64 << 10,
     NS_PER_MS = 1000000,
@@ -62,6 +63,7 @@ struct NcHttp {
     int64_t timeout_ms;
     NcDiag *diag;
     bool putting;
+    unsigned late_answers;
     Direction get, put;
     Lane lanes[LANE_COUNT];
     NcArena arena;
@@ -265,7 +267,20 @@ static const char *describe_failure(NcHttp *http, const Lane *lane, CURLcode cod
     return nc_str_format(&http->arena, "the server answered %ld%s", status, advice).data;
 }
 
+/* A server that is just inside the time-out on every request would make a large build slower than cooking. */
+static void check_pace(NcHttp *http, const Lane *lane) {
+    curl_off_t waited_us = 0;
+    http->curl.easy_getinfo(lane->handle, CURLINFO_STARTTRANSFER_TIME_T, &waited_us);
+    http->late_answers = waited_us / 1000 > http->timeout_ms / 5 ? http->late_answers + 1 : 0;
+    if (http->late_answers >= LATE_ANSWERS_TO_GIVE_UP) {
+        warn(http, "the server is too slow");
+        http->get.abandoned = http->put.abandoned = true;
+    }
+}
+
 static void conclude(NcHttp *http, Lane *lane, CURLcode code) {
+    if (!http->putting)
+        check_pace(http, lane);
     long status = response_code(lane);
     bool absent = !http->putting && (status == 404 || status == 410);
     if (absent || (code == CURLE_OK && status >= 200 && status < 300 && (http->putting || commit_download(lane)))) {

@@ -92,8 +92,9 @@ bool nc_link_add(const NcGraph *graph, const NcStepArray *steps, NcPackWriter *w
             size += batch->steps[count]->record.size;
         nc_jobs_run(count, read_step, batch);
         for (size_t i = 0; i < count; i++) {
-            ok = ok && (batch->blobs[i] || nc_graph_fail_lost(graph, batch->steps[i], diag));
-            if (ok)
+            if (!batch->blobs[i])
+                ok = nc_graph_fail_lost(graph, batch->steps[i], diag);
+            else if (ok)
                 add_step(graph, batch->steps[i], batch->blobs[i], writer);
             nc_store_close_view(&batch->views[i]);
         }

@@ -150,8 +150,8 @@ static bool copy_parts(const Bundle *bundle) {
     bool ok = put_file(bundle, licence_name(bundle, NC_STR("nckit")), (NcBytes){own_licence, sizeof own_licence}) &&
               put_file(bundle, licence_name(bundle, NC_STR("cglm")), (NcBytes){cglm_licence, sizeof cglm_licence});
     for (size_t i = 0; ok && i < NC_COUNT_OF(parts); i++) {
-        NcStr name;
-        NcStr path;
+        NcStr name = {0};
+        NcStr path = {0};
         if (parts[i].library && !find_library(ldd.out, parts[i].library, &name, &path))
             continue;
         ok = copy_package_licence(bundle, parts[i].package, parts[i].name) &&

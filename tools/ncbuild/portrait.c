@@ -119,7 +119,7 @@ static void draw(Canvas *canvas, const Paint *paint, const Corner corners[3]) {
 }
 
 static uint8_t encode_channel(float linear) {
-    return linear > 0 ? (uint8_t)(nc_linear_to_srgb(NC_MIN(linear, 1.0f)) * 255 + 0.5f) : 0;
+    return linear > 0 ? (uint8_t)lroundf(nc_linear_to_srgb(NC_MIN(linear, 1.0f)) * 255) : 0;
 }
 
 static void write_canvas(NcBuffer *png, const Canvas *canvas, NcArena *arena) {
