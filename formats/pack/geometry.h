@@ -24,5 +24,6 @@ uint32_t nc_geometry_encode_vertices(NcBuffer *out, const void *vertices, size_t
 uint32_t nc_geometry_encode_indices(NcBuffer *out, const void *indices, size_t count, size_t index_size,
                                     size_t vertex_count);
 
-/* No encoding is smaller than this share of what it decodes to, which bounds the memory that a damaged size asks for. */
+/* No encoding is smaller than this share of what it decodes to, which bounds the memory that a damaged size asks for.
+ */
 #define NC_GEOMETRY_MAX_RATIO 64u

@@ -9,8 +9,8 @@
 
 /* A flat convex polygon. Coplanar faces are merged, so a box has six. */
 typedef struct {
-    NcVec3 normal;  /* outward, of unit length */
-    float distance; /* dot(normal, p) for each p on the face, and less inside the hull */
+    NcVec3 normal;                       /* outward, of unit length */
+    float distance;                      /* dot(normal, p) for each p on the face, and less inside the hull */
     uint32_t first_corner, corner_count; /* in `corners`: three or more, anticlockwise seen from outside */
 } NcHullFace;
 

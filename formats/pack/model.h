@@ -68,10 +68,10 @@ typedef struct {
 /* All of a mesh's parts and levels share its vertices and its index buffer. */
 typedef struct {
     uint32_t vertex_count, index_count;
-    uint32_t index_size, index_offset; /* 2 or 4; in `geometry`, a multiple of 16 */
-    uint32_t first_part, part_count;   /* level L's parts are the `part_count` from first_part + L * part_count */
-    uint32_t level_count;              /* at least 1; level 0 is the finest */
-    uint32_t triangle_count;           /* of level 0 */
+    uint32_t index_size, index_offset;       /* 2 or 4; in `geometry`, a multiple of 16 */
+    uint32_t first_part, part_count;         /* level L's parts are the `part_count` from first_part + L * part_count */
+    uint32_t level_count;                    /* at least 1; level 0 is the finest */
+    uint32_t triangle_count;                 /* of level 0 */
     float level_errors[NC_MODEL_MAX_LEVELS]; /* how far each strays from level 0, in the mesh's units; never falling */
     NcModelStream streams[NC_VERTEX_ATTRIBUTE_COUNT];
     NcVec3 position_offset, position_scale; /* they apply to floats too, where they are 0 and 1 */

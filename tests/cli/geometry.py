@@ -54,7 +54,8 @@ class Gltf:
     def binary(self):
         text = json.dumps({**self.json, "buffers": [{"byteLength": len(self.data)}]}).encode()
         text += b" " * (-len(text) % 4)
-        chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        chunks = b"".join(struct.pack("<I4s", len(data), kind) + data
+                          for kind, data in [(b"JSON", text), (b"BIN", self.data)])
         return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
@@ -153,7 +154,8 @@ def parse_obj(text):
 
 
 def entries(project, pack="out.ncpak"):
-    return {(entry["name"], entry["kind"]): entry for entry in project.json("ncbuild", "list", pack, "--json")["entries"]}
+    listed = project.json("ncbuild", "list", pack, "--json")["entries"]
+    return {(entry["name"], entry["kind"]): entry for entry in listed}
 
 
 def extract(project, pack, name, kind="model", messages=""):

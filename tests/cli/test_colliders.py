@@ -11,7 +11,7 @@ BOX = np.array(list(itertools.product([0, 1], repeat=3)), float)
 
 def cloud(points):
     """An OBJ whose faces use every point."""
-    return obj_text(points, [[index, (index + 1) % len(points), (index + 2) % len(points)] for index in range(len(points))])
+    return obj_text(points, (np.arange(len(points))[:, None] + [0, 1, 2]) % len(points))
 
 
 def turned(points, random):

@@ -78,7 +78,8 @@ def test_skins_and_morph_targets_take_their_default_pose(project):
                      targets=[{"POSITION": gltf.accessor([[0, 0, 0], [0, 0, 0], [0, 4, 0]])}])
     gltf.json["meshes"][mesh]["weights"] = [0.5]
     gltf.show(None).show(None, translation=[0, 0, 8])
-    model = cook(project, "m.glb", gltf.show(mesh, skin=gltf.add("skins", {"joints": [0, 1]}), translation=[7, 7, 7]).binary())
+    gltf.show(mesh, skin=gltf.add("skins", {"joints": [0, 1]}), translation=[7, 7, 7])
+    model = cook(project, "m.glb", gltf.binary())
     assert sorted(model.points.round(3).tolist()) == [[0, 0, 0], [0, 3, 0], [1, 0, 4]]
     assert "note: animation is not imported" in model.messages
 
@@ -182,7 +183,8 @@ def test_an_fbx_joint_may_leave_its_parents_scale_behind(project):
 
 
 @pytest.mark.parametrize("name, content", [
-    ("m.stl", "solid\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n"),
+    ("m.stl", "solid\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n"
+              "endloop\nendfacet\nendsolid\n"),
     ("m.ply", "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
               "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"),
 ])

@@ -127,10 +127,12 @@ def test_missing_normals_follow_the_smoothing_groups(project, first, second, hei
 
 def test_objects_and_groups_become_nodes(project):
     face = "f 1 2 3\n"
-    project.write("car.obj", (QUAD.replace("f 1 2 3 4\n", face) + f"o Old car\ng body\n{face}g wheel\n{face}g body\n{face}"
-                              f"o a:b\ng only\n{face}o Old car\n{face}o empty\no W\xfcrfel\n{face}").encode("latin-1"))
+    text = (f"{QUAD}o Old car\ng body\n{face}g wheel\n{face}g body\n{face}"
+            f"o a:b\ng only\n{face}o Old car\n{face}o empty\no Würfel\n{face}")
+    project.write("car.obj", text.encode("latin-1"))
     project.scene("main.scene.json", {"car": {"prefab": "car.obj"}})
-    parents = {id: entity["parent"] for id, entity in project.json("scenec", "flatten", "main.scene.json")["entities"].items()}
+    entities = project.json("scenec", "flatten", "main.scene.json")["entities"]
+    parents = {id: entity["parent"] for id, entity in entities.items()}
     assert parents == {"car": None, "car/node": "car", "car/Old car": "car", "car/body": "car/Old car",
                        "car/wheel": "car/Old car", "car/a_b": "car", "car/Old car~2": "car", "car/Würfel": "car"}
 

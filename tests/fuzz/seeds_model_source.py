@@ -33,7 +33,8 @@ def rich_gltf():
     gltf.add("materials", {"normalTexture": texture, "alphaMode": "MASK", "emissiveFactor": [1, 0, 0],
                            "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}, "roughnessFactor": 0.5}})
     uvs = gltf.accessor([[0, 0], [255, 0], [0, 255]], "uint8", normalized=True)
-    sparse = {"count": 1, "indices": {"bufferView": gltf.view(b"\1"), "componentType": 5121}, "values": {"bufferView": 0}}
+    sparse = {"count": 1, "indices": {"bufferView": gltf.view(b"\1"), "componentType": 5121},
+              "values": {"bufferView": 0}}
     attributes = {"TEXCOORD_0": uvs, "TEXCOORD_1": gltf.accessor([[0, 1]] * 3, "int8", sparse=sparse),
                   "COLOR_0": gltf.accessor([[1, 0, 0]] * 3), "JOINTS_0": gltf.accessor([[0] * 4] * 3, "uint8"),
                   "WEIGHTS_0": gltf.accessor([[1, 0, 0, 0]] * 3)}

@@ -57,15 +57,16 @@ static bool cook(NcImport *import) {
     if (!nc_surface_load(&surface, import))
         return false;
     double step = snap_positions(&surface);
-    size_t count = nc_weld(surface.positions, surface.position_count, sizeof(NcVec3), surface.indices, surface.index_count);
+    size_t count =
+        nc_weld(surface.positions, surface.position_count, sizeof(NcVec3), surface.indices, surface.index_count);
     drop_idle_triangles(&surface, step);
     if (surface.index_count == 0)
         return NC_FAIL(&import->diag, NC_CODE_DEGENERATE, import->request.path,
                        "no triangle of the model has any area, so it cannot be a concave collider");
 
     nc_order_triangles(surface.indices, surface.index_count, count);
-    count = meshopt_optimizeVertexFetch(surface.positions, surface.indices, surface.index_count, surface.positions, count,
-                                        sizeof(NcVec3));
+    count = meshopt_optimizeVertexFetch(surface.positions, surface.indices, surface.index_count, surface.positions,
+                                        count, sizeof(NcVec3));
     NcConcaveView mesh = {surface.positions, surface.indices, (uint32_t)count, (uint32_t)(surface.index_count / 3),
                           NC_BOUNDS_EMPTY};
     for (size_t i = 0; i < count; i++)

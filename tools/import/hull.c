@@ -40,8 +40,8 @@ static bool fill_cloud(Cloud *cloud, NcSurface *surface, NcImport *import) {
     cloud->noise = FLT_EPSILON * (nc_point_length(cloud->origin) + size) / cloud->scale;
     size_t count = nc_weld(surface->positions, surface->position_count, sizeof(NcVec3), NULL, 0);
     for (size_t i = 0; i < count; i++)
-        NC_ARRAY_PUSH(&cloud->points,
-                      nc_point_scale(nc_point_sub(nc_point_of(surface->positions[i]), cloud->origin), 1 / cloud->scale));
+        NC_ARRAY_PUSH(&cloud->points, nc_point_scale(nc_point_sub(nc_point_of(surface->positions[i]), cloud->origin),
+                                                     1 / cloud->scale));
     return true;
 }
 

@@ -1,6 +1,6 @@
 /* A hull under a vertex limit. Dropping vertices gives a hull inside the model, which then pokes through walls. So this
    works from outside: it starts with a box, and keeps cutting off the corner that is furthest from the model, with one
-   of the model's own planes. Flat sides therefore stay exactly where they are. */
+   of the model's own planes. Large flat sides are therefore kept. */
 #include "import/hull/polytope.h"
 
 #include <string.h>
@@ -16,7 +16,8 @@ typedef NC_ARRAY(NcPlane) PlaneArray;
 static bool intersect(NcPointArray *vertices, const PlaneArray *planes, NcPoint inside) {
     NcPointArray duals = {0};
     for (const NcPlane *plane = planes->items; plane < planes->items + planes->count; plane++)
-        NC_ARRAY_PUSH(&duals, nc_point_scale(plane->normal, 1 / (plane->distance - nc_point_dot(plane->normal, inside))));
+        NC_ARRAY_PUSH(&duals,
+                      nc_point_scale(plane->normal, 1 / (plane->distance - nc_point_dot(plane->normal, inside))));
     NcPolytope dual;
     bool ok = nc_polytope_of_points(&dual, &duals, (NcPolytopeOptions){.tolerance = 1e-9});
     vertices->count = 0;

@@ -82,7 +82,7 @@ typedef struct {
     double detail;       /* the shortest edge, as a share of the shape's least width */
 } NcEncloseOptions;
 
-/* Fills `vertices` with the corners of a shape that contains `points` and lies close around them. `inner` is their hull,
-   or lies just inside it. */
+/* Fills `vertices` with the corners of a shape that contains `points` and lies close around them. `inner` is their
+   hull, or lies just inside it. */
 NC_MUST_USE bool nc_polytope_enclose(NcPointArray *vertices, const NcPointArray *points, const NcPolytope *inner,
                                      NcEncloseOptions options);

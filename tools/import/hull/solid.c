@@ -51,7 +51,7 @@ static bool find_edges(NcHullView *hull, NcArena *arena) {
     NcHullEdge *edges = NC_NEW_ARRAY(arena, NcHullEdge, hull->corner_count);
     NcIntMap open = {0};
     hull->edges = edges;
-    for (uint16_t face = 0; face < hull->face_count; face++) {
+    for (uint32_t face = 0; face < hull->face_count; face++) {
         const uint16_t *corners = hull->corners + hull->faces[face].first_corner;
         for (uint32_t i = 0, count = hull->faces[face].corner_count; i < count; i++) {
             uint16_t from = corners[i], to = corners[(i + 1) % count];
@@ -59,9 +59,9 @@ static bool find_edges(NcHullView *hull, NcArena *arena) {
             size_t edge = nc_int_map_get(&open, reverse);
             if (edge == NC_NOT_FOUND) {
                 nc_int_map_put(&open, (uint64_t)from << 16 | to, hull->edge_count);
-                edges[hull->edge_count++] = (NcHullEdge){{from, to}, {face, face}};
+                edges[hull->edge_count++] = (NcHullEdge){{from, to}, {(uint16_t)face, (uint16_t)face}};
             } else {
-                edges[edge].faces[1] = face;
+                edges[edge].faces[1] = (uint16_t)face;
                 nc_int_map_remove(&open, reverse);
             }
         }
@@ -108,7 +108,8 @@ static float thinnest_in_fan(const NcHullView *hull, const NcHullFace *face, uin
     const uint16_t *corners = hull->corners + face->first_corner;
     float thinnest = INFINITY;
     for (uint32_t i = 2; i < face->corner_count; i++) {
-        NcVec3 a = nc_vec3_sub(hull->vertices[corners[(apex + i - 1) % face->corner_count]], hull->vertices[corners[apex]]);
+        NcVec3 a =
+            nc_vec3_sub(hull->vertices[corners[(apex + i - 1) % face->corner_count]], hull->vertices[corners[apex]]);
         NcVec3 b = nc_vec3_sub(hull->vertices[corners[(apex + i) % face->corner_count]], hull->vertices[corners[apex]]);
         thinnest = fminf(thinnest, nc_vec3_length(nc_vec3_cross(a, b)) / (nc_vec3_length(a) + nc_vec3_length(b)));
     }

@@ -133,7 +133,8 @@ static void add_node(Converter *converter, Visit *visit, const NcMat4 *own) {
     *visit = (Visit){visit->node, index, NC_MAT4_IDENTITY, NC_MAT4_IDENTITY};
 }
 
-/* The root is Assimp's own unless it has meshes. Where a format's units and axes are converted, they are in its matrix. */
+/* The root is Assimp's own unless it has meshes. Where a format's units and axes are converted, they are in its matrix.
+ */
 static Visit visit_root(Converter *converter) {
     NcRawModel *model = converter->model;
     Visit visit = {converter->scene->mRootNode, NC_MODEL_NONE, NC_MAT4_IDENTITY, NC_MAT4_IDENTITY};
@@ -177,13 +178,14 @@ static void skin(Converter *converter, const struct aiMesh *mesh, uint32_t node,
     NcMat4 *sums = nc_alloc_zero(part->vertex_count, sizeof *sums);
     for (size_t i = 0; i < mesh->mNumBones; i++) {
         const struct aiBone *bone = mesh->mBones[i];
-        size_t bone_node = bone && bone->mWeights ? nc_map_get(&converter->nodes_by_name, nc_assimp_str(&bone->mName))
-                                                  : NC_NOT_FOUND;
+        size_t bone_node =
+            bone && bone->mWeights ? nc_map_get(&converter->nodes_by_name, nc_assimp_str(&bone->mName)) : NC_NOT_FOUND;
         if (bone_node == NC_NOT_FOUND)
             continue;
         NcMat4 to_bone = to_matrix(&bone->mOffsetMatrix), to_world = nc_mat4_mul(&nodes[bone_node].world, &to_bone);
         NcMat4 joint = nc_mat4_mul(&to_node, &to_world);
-        for (const struct aiVertexWeight *weight = bone->mWeights; weight < bone->mWeights + bone->mNumWeights; weight++)
+        for (const struct aiVertexWeight *weight = bone->mWeights; weight < bone->mWeights + bone->mNumWeights;
+             weight++)
             if (weight->mVertexId < part->vertex_count && weight->mWeight > 0)
                 nc_skin_add(&sums[weight->mVertexId], &joint, weight->mWeight);
     }

@@ -77,7 +77,7 @@ static NcMaterialTexture read_placement(const Reader *reader, enum aiTextureType
     get_floats(reader, AI_MATKEY_UVTRANSFORM(type, 0), values, 5);
     float sine = sinf(values[4]), cosine = cosf(values[4]);
     float u_by_v = values[3] * sine, v_by_v = values[3] * cosine;
-    const float transform[6] = {values[2] * cosine, u_by_v, values[0] - u_by_v,
+    const float transform[6] = {values[2] * cosine,   u_by_v, values[0] - u_by_v,
                                 0 - values[2] * sine, v_by_v, 1 - v_by_v - values[1]};
     memcpy(texture.transform, transform, sizeof transform);
     return texture;
@@ -104,7 +104,8 @@ static void read_textures(Reader *reader, NcRawMaterial *material) {
     for (size_t i = 0; i < NC_COUNT_OF(maps); i++) {
         struct aiString path;
         if (material->images[maps[i].map] != NC_MODEL_NONE ||
-            reader->assimp->aiGetMaterialString(reader->source, AI_MATKEY_TEXTURE(maps[i].type, 0), &path) != AI_SUCCESS ||
+            reader->assimp->aiGetMaterialString(reader->source, AI_MATKEY_TEXTURE(maps[i].type, 0), &path) !=
+                AI_SUCCESS ||
             nc_str_trim(nc_assimp_str(&path)).size == 0)
             continue;
         if (material->images[maps[i].slot] == NC_MODEL_NONE)

@@ -16,8 +16,8 @@ typedef struct {
 NcTriangleTree nc_triangle_tree_build(const NcVec3 *positions, size_t position_count, const uint32_t *indices,
                                       size_t index_count);
 
-/* The distance from `point` to the mesh, or `at_least` where that is more. A running maximum makes most calls end at the
-   first triangle that they try, above all for points that are near the one before. */
+/* The distance from `point` to the mesh, or `at_least` where that is more. A running maximum makes most calls end at
+   the first triangle that they try, above all for points that are near the one before. */
 float nc_triangle_tree_distance(NcTriangleTree *tree, NcVec3 point, float at_least);
 
 void nc_triangle_tree_free(NcTriangleTree *tree);

@@ -230,7 +230,7 @@ static void check_required_extensions(NcGltf *gltf) {
         "KHR_materials_emissive_strength", "KHR_materials_pbrSpecularGlossiness",
     };
     /* These change how a model looks or moves, but not its shape. */
-    static const char *const dispensable[] = {"KHR_materials_", "KHR_texture_",    "EXT_texture_",  "MSFT_texture_",
+    static const char *const dispensable[] = {"KHR_materials_", "KHR_texture_",  "EXT_texture_",  "MSFT_texture_",
                                               "KHR_lights_",    "KHR_technique", "KHR_animation_"};
     for (const NcJson *item = nc_json_first(nc_json_get(gltf->root, "extensionsRequired")); item; item = item->next) {
         NcStr name = nc_json_string(item);

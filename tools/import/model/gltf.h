@@ -90,7 +90,7 @@ uint32_t nc_gltf_accessor_width(NcGltf *gltf, const NcJson *accessor);
 /* ---- gltf_draco.c ---- */
 
 /* Fills the accessors of a primitive that has KHR_draco_mesh_compression. */
-void nc_gltf_decode_draco(NcGltf *gltf, const NcJson *primitive, const NcJson *draco);
+void nc_gltf_decode_draco(NcGltf *gltf, const NcJson *json, const NcJson *draco);
 
 /* ---- gltf_material.c ---- */
 
@@ -107,4 +107,4 @@ typedef struct {
 } NcGltfPose;
 
 /* Adds a mesh to the model, and gives its index there. */
-uint32_t nc_gltf_read_mesh(NcGltf *gltf, const NcJson *mesh, NcGltfPose pose);
+uint32_t nc_gltf_read_mesh(NcGltf *gltf, const NcJson *json, NcGltfPose pose);

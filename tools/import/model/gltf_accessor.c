@@ -92,7 +92,7 @@ static void apply_sparse(NcGltf *gltf, const NcJson *sparse, Elements dense, Loa
     indices.type = nc_gltf_whole(gltf, index_source, "componentType", NC_GLTF_REQUIRED);
     if (!locate(gltf, index_source, &indices) || !locate(gltf, nc_json_get(sparse, "values"), &values))
         return;
-    for (size_t i = 0; i < indices.count; i++) {
+    for (size_t i = 0; indices.data && values.data && i < indices.count; i++) {
         uint32_t target;
         load_index(&target, &indices, i);
         if (target >= dense.count) {

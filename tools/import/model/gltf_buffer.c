@@ -117,7 +117,8 @@ static NcBytes buffer_range(NcGltf *gltf, const NcJson *object) {
 static bool decode_meshopt(void *out, size_t count, size_t stride, NcStr mode, NcBytes in) {
     bool is_index_size = stride == 2 || stride == 4;
     if (nc_str_is(mode, "ATTRIBUTES"))
-        return stride % 4 == 0 && stride <= 256 && meshopt_decodeVertexBuffer(out, count, stride, in.data, in.size) == 0;
+        return stride % 4 == 0 && stride <= 256 &&
+               meshopt_decodeVertexBuffer(out, count, stride, in.data, in.size) == 0;
     if (nc_str_is(mode, "TRIANGLES"))
         return is_index_size && count % 3 == 0 && meshopt_decodeIndexBuffer(out, count, stride, in.data, in.size) == 0;
     return nc_str_is(mode, "INDICES") && is_index_size &&

@@ -1,5 +1,6 @@
 /* KHR_draco_mesh_compression. Draco has no C interface, so each primitive is wrapped in a GLB of its own, which Assimp
-   decodes. Every attribute but the position goes in as a set of float colours, the one kind that comes back as it is. */
+   decodes. Every attribute but the position goes in as a set of float colours, the one kind that comes back as it is.
+ */
 #include "import/model/gltf.h"
 
 #include "base/wire.h"
@@ -23,7 +24,8 @@ static void add_attribute(NcGltf *gltf, Primitive *primitive, const NcJson *refe
     uint32_t accessor = nc_gltf_index(gltf, reference, &gltf->accessors);
     if (accessor == NC_MODEL_NONE || primitive->attribute_count == NC_COUNT_OF(primitive->attributes))
         return;
-    Attribute attribute = {.accessor = accessor, .width = nc_gltf_accessor_width(gltf, gltf->accessors.items[accessor])};
+    Attribute attribute = {.accessor = accessor,
+                           .width = nc_gltf_accessor_width(gltf, gltf->accessors.items[accessor])};
     attribute.draco_id = nc_gltf_whole(gltf, draco_ids, nc_json_key(reference).data, NC_GLTF_REQUIRED);
     if (attribute.width >= 2 && attribute.width <= 4)
         primitive->attributes[primitive->attribute_count++] = attribute;
@@ -131,7 +133,8 @@ void nc_gltf_decode_draco(NcGltf *gltf, const NcJson *json, const NcJson *draco)
     put_glb(&glb, &primitive, data);
     const struct aiScene *scene = assimp.aiImportFileFromMemory(glb.data, (unsigned)glb.size, 0, "glb");
     if (!scene || scene->mNumMeshes != 1 || !take_arrays(gltf, &primitive, scene->mMeshes[0]))
-        nc_gltf_fail(gltf, draco, "the Draco data cannot be decoded: %s", scene ? "it has no triangles" : assimp.aiGetErrorString());
+        nc_gltf_fail(gltf, draco, "the Draco data cannot be decoded: %s",
+                     scene ? "it has no triangles" : assimp.aiGetErrorString());
     assimp.aiReleaseImport(scene);
     nc_buffer_free(&glb);
 }

@@ -1,6 +1,6 @@
 /* Levels of detail. meshoptimizer never moves a point where three or more distinct vertices meet, which in a faceted
-   mesh is every point. So it is given the mesh with normals ignored, and each corner of its result then takes the vertex
-   at that point whose normal suits the new triangle best. */
+   mesh is every point. So it is given the mesh with normals ignored, and each corner of its result then takes the
+   vertex at that point whose normal suits the new triangle best. */
 #include "import/model/optimize.h"
 
 #include "import/model/distance.h"
@@ -11,8 +11,8 @@
 
 enum { MIN_TRIANGLES = 32, MAX_NORMALS_SEARCHED = 32, MAX_SAMPLES = 32768 };
 
-/* Shares of the mesh's size: how far the simplifier may go in one step, by its own estimate, and how far a level may turn
-   out to be from the finest. */
+/* Shares of the mesh's size: how far the simplifier may go in one step, by its own estimate, and how far a level may
+   turn out to be from the finest. */
 #define MAX_STEP_ERROR 0.05f
 #define MAX_ERROR 0.2f
 
@@ -54,7 +54,8 @@ static uint32_t best_vertex(const Points *points, uint32_t point, NcVec3 face_no
     float best_cosine = -2;
     uint32_t vertex = best;
     for (int searched = 0; vertex != NC_MODEL_NONE && searched < MAX_NORMALS_SEARCHED; searched++) {
-        NcVec3 normal = nc_layout_normal(points->layout, points->part->vertices + (size_t)vertex * points->layout->stride);
+        NcVec3 normal =
+            nc_layout_normal(points->layout, points->part->vertices + (size_t)vertex * points->layout->stride);
         if (nc_vec3_dot(normal, face_normal) > best_cosine) {
             best_cosine = nc_vec3_dot(normal, face_normal);
             best = vertex;
@@ -64,8 +65,8 @@ static uint32_t best_vertex(const Points *points, uint32_t point, NcVec3 face_no
     return best;
 }
 
-/* The simplifier measures shape alone, and would call a painted plane exact with two triangles. So a level's error is at
-   least a share of its mean edge, where there are attributes to smear. */
+/* The simplifier measures shape alone, and would call a painted plane exact with two triangles. So a level's error is
+   at least a share of its mean edge, where there are attributes to smear. */
 static float attribute_error(const Points *points, const uint32_t *indices, size_t index_count) {
     const uint32_t *formats = points->layout->formats;
     double share = formats[NC_VERTEX_COLOR] ? 0.25 : formats[NC_VERTEX_UV0] ? 0.01 : 0, total = 0;
@@ -74,9 +75,9 @@ static float attribute_error(const Points *points, const uint32_t *indices, size
     return (float)(share * total * 3 / (double)index_count);
 }
 
-/* The simplifier's own estimate is blind to an outline that shrinks within its plane, as a coin's or a leaf's does. So the
-   distance is measured both ways: from the finest level's points, for what was lost, and from the middles of this level's
-   edges, for what was covered over. A dense mesh is sampled. */
+/* The simplifier's own estimate is blind to an outline that shrinks within its plane, as a coin's or a leaf's does. So
+   the distance is measured both ways: from the finest level's points, for what was lost, and from the middles of this
+   level's edges, for what was covered over. A dense mesh is sampled. */
 static float measure_error(const Points *points, NcTriangleTree *finest, const uint32_t *indices, size_t index_count,
                            float at_least) {
     const NcVec3 *positions = points->positions;

@@ -10,8 +10,13 @@
 
 /* Files that are often found under a model's name, and that a reader would give a baffling error for. */
 static bool is_impostor(NcBytes file) {
-    static const char *const starts[] = {"version https://git-lfs", "/annex/objects/", "<!DOCTYPE html", "<!doctype html",
-                                         "<html", "\x89PNG", "\xFF\xD8\xFF"};
+    static const char *const starts[] = {"version https://git-lfs",
+                                         "/annex/objects/",
+                                         "<!DOCTYPE html",
+                                         "<!doctype html",
+                                         "<html",
+                                         "\x89PNG",
+                                         "\xFF\xD8\xFF"};
     for (size_t i = 0; i < NC_COUNT_OF(starts); i++)
         if (nc_file_has_signature(file, 0, nc_str(starts[i])))
             return true;

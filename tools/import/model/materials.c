@@ -64,8 +64,9 @@ static NcStr find_file(Cooker *cooker, uint32_t index) {
     } else if (find_converted(import, raw, &found)) {
         return image->file = found;
     } else {
-        nc_diag_warning(&import->diag, NC_CODE_BAD_IMAGE, where, "the texture '%.*s' is in a format that is not read; %s",
-                        NC_STR_ARG(raw->path), placeholder_is_used);
+        nc_diag_warning(&import->diag, NC_CODE_BAD_IMAGE, where,
+                        "the texture '%.*s' is in a format that is not read; %s", NC_STR_ARG(raw->path),
+                        placeholder_is_used);
         nc_diag_hint(&import->diag, "save a PNG of the same name beside it");
     }
     return image->file;
@@ -186,14 +187,17 @@ static NcAlphaMode classify_opacity(Cooker *cooker, uint32_t index, bool is_colo
     }
     nc_image_free(&image);
     known->is_classified = true;
-    return known->as_opacity = !see_through ? NC_ALPHA_OPAQUE : partial * 4 < see_through ? NC_ALPHA_MASK : NC_ALPHA_BLEND;
+    return known->as_opacity = !see_through                ? NC_ALPHA_OPAQUE
+                               : partial * 4 < see_through ? NC_ALPHA_MASK
+                                                           : NC_ALPHA_BLEND;
 }
 
 /* Gives `image` that size; a missing one becomes white. */
 static void fit(NcImage *image, uint32_t width, uint32_t height) {
     if (image->width == width && image->height == height)
         return;
-    NcImage fitted = image->pixels ? nc_image_resize(image, width, height) : nc_image_create(width, height, NC_IMAGE_SRGB);
+    NcImage fitted =
+        image->pixels ? nc_image_resize(image, width, height) : nc_image_create(width, height, NC_IMAGE_SRGB);
     if (!image->pixels)
         memset(fitted.pixels, 0xFF, nc_image_area(&fitted) * sizeof(NcPixel));
     nc_image_free(image);
@@ -286,7 +290,8 @@ static NcMaterialRecord cook_material(Cooker *cooker, NcRawMaterial raw, NcBuffe
 
 void nc_materials_cook(NcRawModel *model, NcModelView *view, NcBuffer *names) {
     NcArena *arena = &model->import->arena;
-    Cooker cooker = {.model = model, .import = model->import, .images = NC_NEW_ARRAY(arena, Image, model->images.count)};
+    Cooker cooker = {
+        .model = model, .import = model->import, .images = NC_NEW_ARRAY(arena, Image, model->images.count)};
     NcMaterialRecord *records = NC_NEW_ARRAY(arena, NcMaterialRecord, model->materials.count);
     uint32_t *remap = nc_raw_new_indices(arena, model->materials.count);
     memset(remap, 0xFF, model->materials.count * sizeof *remap);

@@ -43,8 +43,8 @@ static NcLocation locate(Parser *parser, const char *at) {
     size_t needed = (size_t)(nc_text_next_line(at) - parser->text.data);
     if (needed > parser->locator.text.size) {
         nc_locator_free(&parser->locator);
-        parser->locator =
-            (NcLocator){.file = parser->obj.model->import->request.path, .text = nc_str_slice(parser->text, 0, 2 * needed)};
+        parser->locator = (NcLocator){.file = parser->obj.model->import->request.path,
+                                      .text = nc_str_slice(parser->text, 0, 2 * needed)};
     }
     return nc_locator_at(&parser->locator, offset, word.size);
 }
@@ -65,8 +65,8 @@ static size_t read_numbers(Parser *parser, const char **at, float values[static 
     return 0;
 }
 
-#define APPEND(array, values, added)                                           \
-    (NC_ARRAY_RESERVE(array, (array)->count + (added)),                        \
+#define APPEND(array, values, added)                    \
+    (NC_ARRAY_RESERVE(array, (array)->count + (added)), \
      memcpy((array)->items + (array)->count, values, (added) * sizeof(float)), (array)->count += (added))
 
 static bool parse_position(Parser *parser, const char **at) {

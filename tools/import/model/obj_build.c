@@ -21,7 +21,7 @@ enum { MAX_VERTICES_SEARCHED = 16 };
 
 static uint32_t vertex_of(Builder *builder, NcObjCorner corner) {
     uint32_t *newest = &builder->newest[corner.position], index = *newest;
-    for (int searched = 0; index != NC_MODEL_NONE && searched < MAX_VERTICES_SEARCHED; searched++) {
+    for (int searched = 0; index < builder->vertices.count && searched < MAX_VERTICES_SEARCHED; searched++) {
         const Vertex *vertex = &builder->vertices.items[index];
         if (vertex->corner.uv == corner.uv && vertex->corner.normal == corner.normal)
             return index;
@@ -40,7 +40,7 @@ static float *gather(Builder *builder, const float *list, size_t list_size, size
         if (index * width >= list_size)
             continue;
         if (!values)
-            values = NC_NEW_ARRAY(builder->arena, float, builder->vertices.count * width);
+            values = NC_NEW_ARRAY(builder->arena, float, builder->vertices.count *width);
         for (size_t k = 0; k < width; k++)
             values[i * width + k] = list[index * width + k];
     }
@@ -186,6 +186,7 @@ void nc_obj_build(NcObj *obj) {
         if (obj->colors.items[i] >= 2)
             builder.color_scale = 1.0f / 255; /* some scanners write bytes */
 
+    NC_ARRAY_RESERVE(&builder.vertices, position_count);
     NC_ARRAY_SORT(&obj->runs, compare_runs);
     const NcObjRun *runs = obj->runs.items;
     for (size_t start = 0, end = 0; start < obj->runs.count; start = end) {

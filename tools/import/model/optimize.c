@@ -102,8 +102,8 @@ NcCookedPart nc_cooked_part_make(const NcRawPart *part, const NcVertexLayout *la
         .level_count = 1,
         .center = nc_vec3_scale(nc_vec3_add(bounds.min, bounds.max), 0.5f),
     };
-    cooked.vertex_count =
-        (uint32_t)meshopt_optimizeVertexFetch(cooked.vertices, indices, index_count, packed, vertex_count, layout->stride);
+    cooked.vertex_count = (uint32_t)meshopt_optimizeVertexFetch(cooked.vertices, indices, index_count, packed,
+                                                                vertex_count, layout->stride);
     free(packed);
     return cooked;
 }

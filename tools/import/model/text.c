@@ -39,7 +39,8 @@ NcStr nc_text_rest(const char **at) {
 
 /* Nearly every number in a file is a few digits, a point and a few more. One division rounds that correctly. */
 static const char *scan_plain(const char *at, double *value) {
-    static const double powers[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     bool is_negative = *at == '-';
     const char *start = at += is_negative;
     uint64_t digits = 0;

@@ -36,8 +36,8 @@ static inline bool nc_text_ends_word(const char *at) {
 /* The start of the next line that holds something, or the end of the text. */
 const char *nc_text_next_line(const char *at);
 
-/* Each steps `*at` past what it returns. A word is empty at the end of the line. The rest of a line is trimmed, and ends
-   at a `#` that follows a space. */
+/* Each steps `*at` past what it returns. A word is empty at the end of the line. The rest of a line is trimmed, and
+   ends at a `#` that follows a space. */
 NcStr nc_text_word(const char **at);
 NcStr nc_text_rest(const char **at);
 
