@@ -9,7 +9,7 @@
 NC_MUST_USE void *nc_os_reserve(size_t size);
 void nc_os_release(void *memory, size_t size);
 
-/* Grows a reservation by moving its pages rather than its bytes. NULL, with nothing changed, where the system refuses. */
+/* Grows a reservation by moving its pages, not its bytes. NULL, with nothing changed, where the system refuses. */
 NC_MUST_USE void *nc_os_extend(void *memory, size_t size, size_t new_size);
 
 /* Asks for huge pages behind the part of a range that can have them: one fault in place of 512. */
