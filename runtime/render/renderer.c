@@ -1,6 +1,5 @@
 #include "render/renderer.h"
 
-#include "base/os_process.h"
 #include "render/gpu/swapchain.h"
 #include "render/passes.h"
 #include "world/place.h"
@@ -20,8 +19,6 @@ struct NcRenderer {
     NcCamera default_camera;
     NcPlan plan;
     NcDebugLines lines;
-
-    int64_t busy_ns; /* since the frame's update began; so are the device's counters */
 };
 
 static uint32_t supported_samples(const NcGpu *gpu, uint32_t wanted) {
@@ -99,7 +96,6 @@ size_t nc_renderer_destroy(NcRenderer *renderer) {
 
 bool nc_renderer_update(NcRenderer *renderer, NcWorld *world, NcDiag *diag) {
     NC_ASSERT(!renderer->world || renderer->world == world);
-    int64_t start_ns = nc_os_clock_ns();
     NcGpu *gpu = &renderer->gpu;
     gpu->driver_ns = 0;
     gpu->uploaded_bytes = 0;
@@ -118,7 +114,6 @@ bool nc_renderer_update(NcRenderer *renderer, NcWorld *world, NcDiag *diag) {
     }
     nc_instances_update(&renderer->instances, world, &renderer->library, restart);
     nc_lighting_update(&renderer->lighting, world, &renderer->library, restart);
-    renderer->busy_ns = nc_os_clock_ns() - start_ns;
     return report(renderer, diag);
 }
 
@@ -164,21 +159,17 @@ static void draw(NcRenderer *renderer, const NcRenderFrame *frame, VkExtent2D si
 
 bool nc_renderer_draw(NcRenderer *renderer, const NcRenderFrame *frame, NcDiag *diag) {
     NC_ASSERT(renderer->world);
-    int64_t start_ns = nc_os_clock_ns();
     renderer->library.diag = diag;
     VkExtent2D size = {frame->width, frame->height};
     if (renderer->gpu.surface && size.width && size.height)
         size = nc_swapchain_fit(&renderer->swapchain, &renderer->gpu, size);
     if (size.width && size.height && nc_gpu_ok(&renderer->gpu))
         draw(renderer, frame, size);
-    renderer->busy_ns += nc_os_clock_ns() - start_ns;
     return report(renderer, diag);
 }
 
 bool nc_renderer_finish(NcRenderer *renderer, NcDiag *diag) {
-    int64_t start_ns = nc_os_clock_ns();
     nc_gpu_wait_idle(&renderer->gpu);
-    renderer->busy_ns += nc_os_clock_ns() - start_ns;
     return report(renderer, diag);
 }
 
@@ -189,7 +180,6 @@ bool nc_renderer_read(NcRenderer *renderer, NcArena *arena, NcRenderPicture *pic
 
     size_t size = (size_t)image->info.width * image->info.height * 4;
     *picture = (NcRenderPicture){nc_arena_alloc_raw(arena, size, 16), image->info.width, image->info.height};
-    int64_t start_ns = nc_os_clock_ns();
     if (nc_gpu_read_image(&renderer->gpu, image, picture->rgba) && image->info.format == VK_FORMAT_B8G8R8A8_SRGB) {
         for (uint8_t *pixel = picture->rgba; pixel < picture->rgba + size; pixel += 4) {
             uint8_t blue = pixel[0];
@@ -197,7 +187,6 @@ bool nc_renderer_read(NcRenderer *renderer, NcArena *arena, NcRenderPicture *pic
             pixel[2] = blue;
         }
     }
-    renderer->busy_ns += nc_os_clock_ns() - start_ns;
     return report(renderer, diag);
 }
 
@@ -214,7 +203,6 @@ NcRenderStats nc_renderer_stats(const NcRenderer *renderer) {
                            .lights = renderer->plan.light_count,
                            .uploaded_bytes = gpu->uploaded_bytes,
                            .device_bytes = gpu->device_bytes,
-                           .cpu_ns = renderer->busy_ns - gpu->driver_ns,
                            .driver_ns = gpu->driver_ns};
 }
 

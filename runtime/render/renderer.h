@@ -55,7 +55,7 @@ typedef struct {
     uint32_t width, height;
 } NcRenderPicture;
 
-/* Of the last frame. */
+/* Of the last frame, from its update on. */
 typedef struct {
     const char *device_name;
     uint32_t draw_calls; /* of all passes, as are the triangles */
@@ -63,7 +63,6 @@ typedef struct {
     uint32_t instances, lights; /* in view */
     uint64_t uploaded_bytes;    /* sent to the device, the 2D list aside */
     uint64_t device_bytes;      /* memory taken from the driver so far */
-    int64_t cpu_ns;             /* in nc_renderer_update and nc_renderer_draw, less `driver_ns` */
     int64_t driver_ns;          /* waiting for the device, compiling pipelines, submitting and presenting */
 } NcRenderStats;
 
