@@ -60,6 +60,18 @@ static inline NcResult check_target(const NcWorld *world, NcEntity entity, NcCom
     return nc_node_is_alive(world, entity) ? NC_OK : nc_node_fail_stale(world, entity);
 }
 
+static inline uint32_t find_live_row(const NcWorld *world, const NcPool *pool, NcEntity entity) {
+    return pool && nc_node_is_alive(world, entity) ? nc_pool_find(pool, entity) : NC_NO_ROW;
+}
+
+/* Says why there is no such row. */
+static NcResult fail_absent(const NcWorld *world, NcEntity entity, NcComponent type) {
+    NcResult result = check_target(world, entity, type);
+    if (result != NC_OK)
+        return result;
+    return fail_component(world, NC_ERROR_NOT_FOUND, entity, "has no", nc_types_pool(world, type));
+}
+
 static inline void *stage_bytes(NcWorld *world, NcPool *pool, NcEntity entity, const void *bytes) {
     if (pool->listeners.count)
         NC_ARRAY_PUSH(&world->unannounced, (NcComponentKey){pool->id, entity});
@@ -112,13 +124,10 @@ static bool is_being_removed(const NcWorld *world, NcComponentKey key) {
 }
 
 NcResult nc_component_remove(NcWorld *world, NcEntity entity, NcComponent type) {
-    NcResult result = check_target(world, entity, type);
-    if (result != NC_OK)
-        return result;
     NcPool *pool = nc_types_pool(world, type);
-    uint32_t row = nc_pool_find(pool, entity);
+    uint32_t row = find_live_row(world, pool, entity);
     if (row == NC_NO_ROW)
-        return fail_component(world, NC_ERROR_NOT_FOUND, entity, "has no", pool);
+        return fail_absent(world, entity, type);
     if (pool == world->transforms)
         return fail_component(world, NC_ERROR_INVALID, entity, "cannot lose its", pool);
 
@@ -178,13 +187,10 @@ void *nc_component_touch(NcWorld *world, NcPool *pool, uint32_t row, NcEntity en
 
 NcResult nc_component_open(NcWorld *world, NcEntity entity, NcComponent type, void **value) {
     *value = NULL;
-    NcResult result = check_target(world, entity, type);
-    if (result != NC_OK)
-        return result;
     NcPool *pool = nc_types_pool(world, type);
-    uint32_t row = nc_pool_find(pool, entity);
+    uint32_t row = find_live_row(world, pool, entity);
     if (row == NC_NO_ROW)
-        return fail_component(world, NC_ERROR_NOT_FOUND, entity, "has no", pool);
+        return fail_absent(world, entity, type);
     if (pool == world->transforms && nc_transform_is_pinned(world, entity.index))
         return nc_transform_fail_pinned(world, entity.index);
     *value = nc_component_touch(world, pool, row, entity);
