@@ -27,7 +27,7 @@ sources = $(call find,$(1),-name '*.c' -not -path '*/embed/*')
 objects = $(patsubst %.c,$(OUT)/%.o,$(call sources,$(1)))
 
 .PHONY: all clean
-all: $(foreach p,$(PROGRAMS),$(if $(wildcard tools/$(p)/main.c runtime/$(subst ncplay,player,$(p))/main.c),build/bin/$(p)))
+all: $(addprefix build/bin/,$(PROGRAMS))
 
 .PHONY: demo dev
 demo dev:

@@ -30,7 +30,7 @@ $(OUT)/fuzz/%: $(OUT)/tests/fuzz/%.o $(if $(filter fuzz,$(config)),,$(OUT)/tests
 	$(call say,LINK,$@) $(LINK) $(if $(filter fuzz,$(config)),-fsanitize=fuzzer) $(EVERY_LIB)
 
 .PHONY: test test-programs test-corpus test-slurm bench bench-programs fuzz
-test-programs: all $(UNIT_TESTS) $(FUZZ_TARGETS)
+test-programs: all $(OUT)/libnckit.a $(UNIT_TESTS) $(FUZZ_TARGETS)
 bench-programs: all $(BENCH_PROGRAMS)
 
 test:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from harness import BIN, CONFIG, ROOT, Project, wait_until
+from harness import BIN, ROOT, Project, wait_until
 
 SAMPLE = ROOT / "sample_project"
 PACK = "build/sample.ncpak"
@@ -101,11 +101,8 @@ def test_an_edit_shows_while_the_orbits_carry_on(sample):
 
 
 def test_c_programs_build_against_the_installed_library_alone(sample):
-    prefix = sample.root.parent / "prefix"
-    sample.run("make", "-C", ROOT, f"config={CONFIG}", "install", f"PREFIX={prefix}", timeout=900)
-    assert (prefix / "share/man/man1/scenec.1").exists()
-    flags = sample.run("pkg-config", "--cflags", "--libs", "nckit",
-                       env={"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}).stdout.split()
+    flags = sample.install_library()
+    assert (sample.root.parent / "prefix/share/man/man1/scenec.1").exists()
     sample.run("cc", "-std=c11", "-Wall", "-Wextra", "-pedantic", "-Werror", "c_game/catch.c", "-o", "catch", *flags)
     assert sample.run("./catch", PACK, "--headless", "--size", "64x36", "--frames", 140).stdout == "caught 1\n"
 
