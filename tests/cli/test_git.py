@@ -194,6 +194,7 @@ def test_impact_of_defaults_and_assets(repository):
 def test_impact_has_trouble_with_an_unknown_revision_or_a_broken_file(repository):
     assert "'nope'" in repository.run("prefabdiff", "impact", "--base", "nope", cwd="my game", status=2).stderr
     repository.write("my game/tank.prefab.json", "{")
+    assert "--project" in repository.run("prefabdiff", "impact", "--base", "main", status=2).stderr
     assert "[syntax]" in impact(repository, status=2).stderr
 
 

@@ -6,8 +6,8 @@
 #include "base/os_process.h"
 #include "base/path.h"
 #include "prefabdiff/git.h"
+#include "prefabdiff/session.h"
 #include "source/member_text.h"
-#include "source/project.h"
 
 #define DRIVER "nckit"
 
@@ -89,9 +89,7 @@ static int run_install(NcCli *cli) {
         return NC_EXIT_TROUBLE;
     }
     top = nc_os_real_path(&cli->arena, nc_str_slice(top, 0, top.size - 1));
-    bool has_project =
-        nc_os_file_info(nc_path_join(&cli->arena, root, NC_STR(NC_PROJECT_FILE))).type == NC_FILE_REGULAR;
-    NcStr home = has_project && nc_path_is_within(root, top, NULL) ? root : top;
+    NcStr home = nc_is_project_root(&cli->arena, root) && nc_path_is_within(root, top, NULL) ? root : top;
     NcStr path = nc_path_relative(&cli->arena, nc_os_working_folder(&cli->arena),
                                   nc_path_join(&cli->arena, home, NC_STR(".gitattributes")));
     return write_attributes(cli, path) && configure(cli, folder) ? NC_EXIT_OK : NC_EXIT_TROUBLE;

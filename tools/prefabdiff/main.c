@@ -2,7 +2,13 @@
 
 int main(int argc, char **argv) {
     static const NcCommand *const commands[] = {
-        &nc_diff_command, &nc_apply_command, &nc_merge_command, &nc_overrides_command, &nc_impact_command, &nc_install_command, NULL,
+        &nc_diff_command,
+        &nc_apply_command,
+        &nc_merge_command,
+        &nc_overrides_command,
+        &nc_impact_command,
+        &nc_install_command,
+        NULL,
     };
     static const NcOption options[] = {
         {.name = "project", .value = "DIR", .help = "The project's root (default: the nearest with a project.json)"},

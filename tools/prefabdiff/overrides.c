@@ -222,7 +222,7 @@ static int run_overrides(NcCli *cli) {
         nc_diag_error(&cli->diag, NC_CODE_USAGE, nc_location_file(input.name),
                       "a pack keeps no overrides: name a scene");
     NcSession session = {0};
-    if (!nc_cli_failed(cli) && nc_session_open(&session, cli, input.path)) {
+    if (!nc_cli_failed(cli) && nc_session_open(&session, cli, nc_session_place(cli, input.path, input.path))) {
         const NcResolved *scene = nc_session_resolve(&session, cli, input.name, &input.document);
         if (scene)
             list_scene(cli, &session, scene);

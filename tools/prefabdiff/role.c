@@ -4,6 +4,10 @@
 #include "schema/builtin.h"
 #include "source/file_kind.h"
 
+const NcResolved *nc_reading_prefab(const NcReading *reading, NcStr path) {
+    return reading->resolver && path.size ? nc_resolver_prefab(reading->resolver, path) : NULL;
+}
+
 NcRole nc_role_of_file(const NcReading *reading, NcStr name) {
     if (nc_file_kind(name) != NC_ASSET_MATERIAL)
         return (NcRole){.kind = NC_ROLE_FILE};

@@ -37,6 +37,9 @@ typedef struct {
     bool optional;            /* writing it, even as {}, adds something: a component, a map entry */
 } NcRole;
 
+/* The prefab at a path as written, or NULL where it cannot be had. */
+const NcResolved *nc_reading_prefab(const NcReading *reading, NcStr path);
+
 /* The root of the file called `name`. */
 NcRole nc_role_of_file(const NcReading *reading, NcStr name);
 

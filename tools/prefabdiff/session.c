@@ -22,6 +22,25 @@ bool nc_session_open(NcSession *session, NcCli *cli, NcStr path) {
     return true;
 }
 
+bool nc_is_project_root(NcArena *arena, NcStr folder) {
+    return nc_os_file_info(nc_path_join(arena, folder, NC_STR(NC_PROJECT_FILE))).type == NC_FILE_REGULAR;
+}
+
+static bool is_plain_file(NcStr path) {
+    return nc_os_file_info(path).type == NC_FILE_REGULAR && !nc_str_starts_with(path, NC_STR("/dev/fd/")) &&
+           !nc_str_is(path, "/dev/stdin");
+}
+
+NcStr nc_session_place(NcCli *cli, NcStr own, NcStr other) {
+    NcStr candidates[] = {own, other, NC_STR("")}, root;
+    for (size_t i = 0; i < NC_COUNT_OF(candidates); i++)
+        if ((candidates[i].size == 0 || is_plain_file(candidates[i])) &&
+            nc_project_find_root(&cli->arena, candidates[i], NULL, &root, &cli->diag) &&
+            nc_is_project_root(&cli->arena, root))
+            return candidates[i];
+    return is_plain_file(own) ? own : is_plain_file(other) ? other : NC_STR("");
+}
+
 void nc_session_close(NcSession *session) {
     nc_resolver_close(session->resolver);
     nc_cook_importers_close(&session->cook);

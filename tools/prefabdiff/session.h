@@ -20,6 +20,12 @@ typedef struct {
    state the project is in, so whatever could not be read is merely unknown. Close it either way. */
 NC_MUST_USE bool nc_session_open(NcSession *session, NcCli *cli, NcStr path);
 
+/* The path whose project an input takes. A temporary copy or a pipe lies in none, and takes that of the other input or
+   of the working folder. */
+NcStr nc_session_place(NcCli *cli, NcStr own, NcStr other);
+
+bool nc_is_project_root(NcArena *arena, NcStr folder);
+
 void nc_session_close(NcSession *session);
 
 /* For commands that need the project sound: passes its messages on, and gives NULL where project.json has errors. */

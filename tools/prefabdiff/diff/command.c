@@ -1,7 +1,6 @@
 #include "prefabdiff/commands.h"
 
 #include "base/os_process.h"
-#include "base/path.h"
 #include "prefabdiff/diff/diff.h"
 #include "source/file_kind.h"
 
@@ -47,27 +46,8 @@ static void name_inputs(NcDiffRun *run) {
     }
 }
 
-static bool lies_in_project(NcCli *cli, NcStr path) {
-    NcStr root;
-    return (path.size == 0 || nc_os_file_info(path).type == NC_FILE_REGULAR) &&
-           nc_project_find_root(&cli->arena, path, NULL, &root, &cli->diag) &&
-           nc_os_file_info(nc_path_join(&cli->arena, root, NC_STR(NC_PROJECT_FILE))).type == NC_FILE_REGULAR;
-}
-
-/* A temporary copy or a pipe lies in no project, and takes that of the other input or of the working folder. */
 static NcStr place_of(const NcDiffRun *run, size_t side) {
-    if (run->is_for_git)
-        return run->name;
-    NcStr own = run->inputs[side].path, other = run->inputs[1 - side].path;
-    NcStr candidates[] = {own, other, NC_STR("")};
-    for (size_t i = 0; i < NC_COUNT_OF(candidates); i++)
-        if (lies_in_project(run->cli, candidates[i]))
-            return candidates[i];
-    for (size_t i = 0; i < NC_COUNT_OF(candidates); i++)
-        if (nc_os_file_info(candidates[i]).type == NC_FILE_REGULAR &&
-            !nc_str_starts_with(candidates[i], NC_STR("/dev/")))
-            return candidates[i];
-    return NC_STR("");
+    return run->is_for_git ? run->name : nc_session_place(run->cli, run->inputs[side].path, run->inputs[1 - side].path);
 }
 
 static void compare(NcDiffRun *run) {

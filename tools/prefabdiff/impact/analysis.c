@@ -3,14 +3,16 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "cook/importers.h"
+#include "prefabdiff/session.h"
 #include "source/file_kind.h"
 
 /* The build's cache is used where there is one, but none is made: the work tree stays as it is. */
 static bool open_revision(NcRevision *revision, NcStr root, NcSourceFiles source, NcArena *arena) {
     bool ok = nc_project_open(&revision->project, root, source, &revision->diag);
     NcStr cache = nc_path_join(arena, root, NC_STR(NC_PROJECT_STATE_FOLDER "/cache"));
-    nc_graph_open(&revision->graph, (NcGraphOptions){.project = &revision->project,
-                                                     .cache_folder = nc_os_file_info(cache).type == NC_FILE_FOLDER ? cache : NC_STR("")});
+    nc_graph_open(&revision->graph,
+                  (NcGraphOptions){.project = &revision->project,
+                                   .cache_folder = nc_os_file_info(cache).type == NC_FILE_FOLDER ? cache : NC_STR("")});
     NcResolverOptions options = {.importers = nc_cook_importers_of(&revision->graph)};
     revision->resolver = nc_resolver_open(&revision->project, options, &revision->diag);
     revision->is_open = true;
@@ -103,8 +105,8 @@ static void note_assets(void *context, const NcFlatEntity *before, const NcFlatE
         notes->component = component->type->name;
         for (size_t f = 0; f < type->field_count && nc_flat_find_component(before, notes->component); f++) {
             notes->field = type->fields[f].name;
-            nc_value_visit_references(type->fields[f].type, component->fields[f], NC_KIND_BIT(NC_TYPE_ASSET), note_asset,
-                                      notes);
+            nc_value_visit_references(type->fields[f].type, component->fields[f], NC_KIND_BIT(NC_TYPE_ASSET),
+                                      note_asset, notes);
         }
     }
 }
@@ -125,7 +127,8 @@ static void analyse(NcImpact *impact, NcImpactFile *file) {
 
 static int compare_files(const void *left, const void *right) {
     const NcImpactFile *const *a = left, *const *b = right;
-    bool a_is_scene = nc_file_kind((*a)->name) == NC_ASSET_SCENE, b_is_scene = nc_file_kind((*b)->name) == NC_ASSET_SCENE;
+    bool a_is_scene = nc_file_kind((*a)->name) == NC_ASSET_SCENE,
+         b_is_scene = nc_file_kind((*b)->name) == NC_ASSET_SCENE;
     return a_is_scene != b_is_scene ? NC_COMPARE(b_is_scene, a_is_scene) : nc_str_compare((*a)->name, (*b)->name);
 }
 
@@ -192,16 +195,33 @@ static bool report_unreadable(const NcImpact *impact, NcDiag *diag) {
     return diag->failure_count == failures;
 }
 
+/* From above a project its files are not seen, and the answer would be a false "nothing changed". */
+static bool is_not_above_project(NcImpact *impact, NcStr root, NcDiag *diag) {
+    NcArena *arena = &impact->arena;
+    if (nc_is_project_root(arena, root))
+        return true;
+    for (size_t i = 0; i < impact->base.changes.count; i++) {
+        for (NcStr folder = nc_path_folder(impact->base.changes.items[i].path); folder.size;
+             folder = nc_path_folder(folder)) {
+            if (nc_is_project_root(arena, nc_path_join(arena, root, folder)))
+                return NC_FAIL(diag, NC_CODE_USAGE, folder,
+                               "the project is here: run this inside it, or give --project");
+        }
+    }
+    return true;
+}
+
 bool nc_impact_open(NcImpact *impact, NcStr root, const char *revision, NcDiag *diag) {
     *impact = (NcImpact){.revision = revision};
-    if (!nc_base_files_open(&impact->base, root, revision, diag))
+    if (!nc_base_files_open(&impact->base, root, revision, diag) || !is_not_above_project(impact, root, diag))
         return false;
     if (!open_revision(&impact->revisions[NC_AFTER], root, impact->base.disk, &impact->arena)) {
         nc_diag_append(diag, &impact->revisions[NC_AFTER].diag);
         return false;
     }
     if (!open_revision(&impact->revisions[NC_BEFORE], root, nc_base_files_source(&impact->base), &impact->arena))
-        nc_diag_note(diag, NC_CODE_GIT, (NcLocation){0}, "project.json had errors at the base, so some changes may be its");
+        nc_diag_note(diag, NC_CODE_GIT, (NcLocation){0},
+                     "project.json had errors at the base, so some changes may be its");
     if (impact->base.changes.count > 0)
         analyse_documents(impact);
     find_new_errors(impact);

@@ -117,7 +117,8 @@ static void spread_causes(NcAssetGraph *graph) {
         for (size_t i = 0; i < node->users.count; i++) {
             Node *user = &graph->nodes.items[node->users.items[i]];
             /* A changed asset is the better cause: a changed document may mean the same as before. */
-            if (user->cause.size == 0 || (nc_file_holds_entities(user->cause) && !nc_file_holds_entities(node->cause))) {
+            if (user->cause.size == 0 ||
+                (nc_file_holds_entities(user->cause) && !nc_file_holds_entities(node->cause))) {
                 user->cause = node->cause;
                 NC_ARRAY_PUSH(&queue, node->users.items[i]);
             }

@@ -11,15 +11,18 @@ static bool find_commit(NcBaseFiles *base, const char *revision, NcDiag *diag) {
     if (!nc_git_run(arena, base->root, (const char *[]){"rev-parse", "--git-dir", NULL}, NULL, diag))
         return false;
     NcDiag unhelpful = {0};
-    bool exists = nc_git_run(arena, base->root, (const char *[]){"rev-parse", "--verify", "--end-of-options", as_commit, NULL},
-                             &tip, &unhelpful);
-    bool is_related = exists && nc_git_run(arena, base->root,
-                                           (const char *[]){"merge-base", nc_str_copy(arena, nc_str_trim(tip)).data, "HEAD", NULL},
-                                           &fork, &unhelpful);
+    bool exists =
+        nc_git_run(arena, base->root, (const char *[]){"rev-parse", "--verify", "--end-of-options", as_commit, NULL},
+                   &tip, &unhelpful);
+    bool is_related =
+        exists && nc_git_run(arena, base->root,
+                             (const char *[]){"merge-base", nc_str_copy(arena, nc_str_trim(tip)).data, "HEAD", NULL},
+                             &fork, &unhelpful);
     nc_diag_free(&unhelpful);
     if (!is_related) {
         nc_diag_error(diag, NC_CODE_GIT, (NcLocation){0},
-                      exists ? "'%s' and HEAD have no commit in common" : "git does not know the revision '%s'", revision);
+                      exists ? "'%s' and HEAD have no commit in common" : "git does not know the revision '%s'",
+                      revision);
         nc_diag_hint(diag, "a shallow clone may lack it: in CI, check out with `fetch-depth: 0`");
         return false;
     }
@@ -43,8 +46,9 @@ static void add_change(NcBaseFiles *base, NcStr path, NcFileChangeKind kind) {
 }
 
 static bool list_changes(NcBaseFiles *base, NcDiag *diag) {
-    const char *diff[] = {"diff", "--name-status", "--no-renames", "--ignore-submodules", "--relative", "-z",
-                          base->commit.data, "--", NULL};
+    const char *diff[] = {
+        "diff", "--name-status", "--no-renames", "--ignore-submodules", "--relative", "-z", base->commit.data, "--",
+        NULL};
     const char *others[] = {"ls-files", "--others", "--exclude-standard", "-z", NULL};
     NcStr tracked, untracked;
     if (!nc_git_run(&base->arena, base->root, diff, &tracked, diag) ||
@@ -53,7 +57,9 @@ static bool list_changes(NcBaseFiles *base, NcDiag *diag) {
     while (tracked.size > 0) {
         NcStr status = nc_str_cut(&tracked, '\0');
         add_change(base, nc_str_cut(&tracked, '\0'),
-                   nc_str_is(status, "A") ? NC_FILE_ADDED : nc_str_is(status, "D") ? NC_FILE_DELETED : NC_FILE_MODIFIED);
+                   nc_str_is(status, "A")   ? NC_FILE_ADDED
+                   : nc_str_is(status, "D") ? NC_FILE_DELETED
+                                            : NC_FILE_MODIFIED);
     }
     while (untracked.size > 0)
         add_change(base, nc_str_cut(&untracked, '\0'), NC_FILE_ADDED);
@@ -135,7 +141,8 @@ static bool list_folder(void *context, NcStr folder, NcArena *arena, NcSourceLis
          i < base->changes.count && nc_str_starts_with(base->changes.items[i].path, prefix); i++) {
         NcStr rest = nc_str_from(base->changes.items[i].path, prefix.size), name = nc_str_cut(&rest, '/');
         if (base->changes.items[i].kind == NC_FILE_DELETED && nc_map_add(&seen, name, i + 1) == i + 1)
-            NC_ARRAY_PUSH(&entries, (NcSourceEntry){nc_str_copy(arena, name), rest.size ? NC_SOURCE_FOLDER : NC_SOURCE_FILE, false});
+            NC_ARRAY_PUSH(&entries, (NcSourceEntry){nc_str_copy(arena, name),
+                                                    rest.size ? NC_SOURCE_FOLDER : NC_SOURCE_FILE, false});
     }
     NC_ARRAY_SORT(&entries, nc_str_compare_items);
     *list = (NcSourceList){.items = nc_arena_copy(arena, entries.items, entries.count * sizeof *entries.items),

@@ -44,11 +44,13 @@ const NcCommand nc_impact_command = {
     .name = "impact",
     .arguments = "",
     .summary = "Show what a branch does to every scene, through its prefabs and assets",
-    .details = "Compares the work tree with the merge base of REV and HEAD, which is read from git and not checked out. "
-               "It lists the entities that change, the changes that an override masks, the overrides that now dangle, "
-               "index another list element or have become additions, and new errors. The status is 0 where there is "
-               "nothing to list, 1 where there is, and 2 on trouble.",
-    .example = "prefabdiff impact --base main\nprefabdiff impact --base origin/main --format markdown --html impact.html",
+    .details =
+        "Compares the work tree with the merge base of REV and HEAD, which is read from git and not checked out. "
+        "It lists the entities that change, the changes that an override masks, the overrides that now dangle, "
+        "index another list element or have become additions, and new errors. The status is 0 where there is "
+        "nothing to list, 1 where there is, and 2 on trouble.",
+    .example =
+        "prefabdiff impact --base main\nprefabdiff impact --base origin/main --format markdown --html impact.html",
     .options =
         (const NcOption[]){
             {.name = "base", .value = "REV", .help = "The branch or commit to compare with", .required = true},

@@ -52,7 +52,8 @@ static bool *find_unmoved(Search *search, Part list) {
     nc_sequence_diff(hashes[NC_BEFORE], counts[NC_BEFORE], hashes[NC_AFTER], counts[NC_AFTER], &hunks);
     for (size_t h = 0; h < hunks.count; h++) {
         NcHunk hunk = hunks.items[h];
-        for (size_t i = 0; hunk.old_start == hunk.new_start && hunk.old_count == hunk.new_count && i < hunk.old_count; i++)
+        for (size_t i = 0; hunk.old_start == hunk.new_start && hunk.old_count == hunk.new_count && i < hunk.old_count;
+             i++)
             unmoved[hunk.old_start + i] = true;
     }
     NC_ARRAY_FREE(&hunks);
@@ -78,7 +79,8 @@ static void compare_edit_item(Search *search, Part list, const NcJson *const ite
     }
     nc_buffer_format(&search->path, "[%zu]", index);
     if (index >= count)
-        report(search, NC_FINDING_DANGLING, nc_str_format(&search->scratch, "the prefab's list now has only %zu", count));
+        report(search, NC_FINDING_DANGLING,
+               nc_str_format(&search->scratch, "the prefab's list now has only %zu", count));
     else if (is_unmoved)
         compare_part(search, element);
     else
@@ -105,10 +107,12 @@ static void compare_list_edit(Search *search, Part list) {
     const bool *unmoved = find_unmoved(search, list);
     for (size_t g = 0; g < NC_COUNT_OF(groups); g++) {
         const NcJson **old_items = NC_NEW_ARRAY(&search->scratch, const NcJson *, old_count);
-        for (const NcJson *item = nc_json_first(nc_json_get(list.written[NC_BEFORE], groups[g])); item; item = item->next)
+        for (const NcJson *item = nc_json_first(nc_json_get(list.written[NC_BEFORE], groups[g])); item;
+             item = item->next)
             if (index_of(item) < old_count)
                 old_items[index_of(item)] = item;
-        for (const NcJson *item = nc_json_first(nc_json_get(list.written[NC_AFTER], groups[g])); item; item = item->next) {
+        for (const NcJson *item = nc_json_first(nc_json_get(list.written[NC_AFTER], groups[g])); item;
+             item = item->next) {
             size_t index = index_of(item);
             if (index < old_count && old_items[index])
                 compare_edit_item(search, list, (const NcJson *[]){old_items[index], item}, unmoved[index]);
@@ -149,8 +153,8 @@ static void compare_part(Search *search, Part part) {
         return;
     }
     const NcType *type = part.types[NC_AFTER];
-    if (nc_json_type(part.written[NC_BEFORE]) != NC_JSON_OBJECT || nc_json_type(part.written[NC_AFTER]) != NC_JSON_OBJECT ||
-        type->kind != part.types[NC_BEFORE]->kind)
+    if (nc_json_type(part.written[NC_BEFORE]) != NC_JSON_OBJECT ||
+        nc_json_type(part.written[NC_AFTER]) != NC_JSON_OBJECT || type->kind != part.types[NC_BEFORE]->kind)
         return;
     if (type->kind == NC_TYPE_LIST && !type->key)
         compare_list_edit(search, part);
@@ -167,8 +171,8 @@ static void compare_entity(Search *search, const NcJson *const written[NC_VERSIO
         report(search, NC_FINDING_DANGLING, NC_STR("the prefab no longer has this entity"));
         return;
     }
-    NcWrittenPairs pairs =
-        pair_members(search, nc_json_get(written[NC_BEFORE], "components"), nc_json_get(written[NC_AFTER], "components"));
+    NcWrittenPairs pairs = pair_members(search, nc_json_get(written[NC_BEFORE], "components"),
+                                        nc_json_get(written[NC_AFTER], "components"));
     for (const NcWrittenPair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
         Part part = {.written = {pair->a, pair->b}};
         NcValue values[NC_VERSION_COUNT];

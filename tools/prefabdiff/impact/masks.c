@@ -59,10 +59,12 @@ static void report_layers(NcImpact *impact, const NcIntMap *explained, NcStr id,
     for (size_t depth = 1; depth < count; depth++) {
         Layer layer = layers[depth];
         add_parts(&above, layers[depth - 1]);
-        for (size_t i = 0; layer.change && layer.change->kind == NC_CHANGE_EDITED && i < layer.change->field_count; i++) {
+        for (size_t i = 0; layer.change && layer.change->kind == NC_CHANGE_EDITED && i < layer.change->field_count;
+             i++) {
             const NcFieldChange *field = &fields_of(layer)[i];
             NcStr holder = layers[depth - 1].file->name;
-            if (!overlaps(&above, part_of(field->path)) && nc_int_map_get(explained, hash_place(id, field->path)) == NC_NOT_FOUND)
+            if (!overlaps(&above, part_of(field->path)) &&
+                nc_int_map_get(explained, hash_place(id, field->path)) == NC_NOT_FOUND)
                 nc_impact_add_finding(impact, layers[0].file,
                                       (NcFinding){NC_FINDING_MASKED, id, field->path,
                                                   describe(&scratch, field, layer.file->name, holder), holder});

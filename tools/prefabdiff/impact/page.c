@@ -83,15 +83,16 @@ static void put_file(NcBuffer *out, const NcImpactFile *file, NcArena *scratch) 
     nc_buffer_put(out, ' ');
     nc_escape_html(out, nc_impact_file_summary(file, scratch));
     nc_buffer_put_text(out, "</summary>\n<div class=\"file\">\n<div class=\"tables\">\n");
-    if (file->findings.count)
-        put_findings(out, file);
     if (file->changes.entities.count)
         put_changes(out, &file->changes, scratch);
     nc_buffer_put_text(out, "</div>\n");
     const NcPictures *pictures = &file->pictures;
     if (pictures->png[NC_BEFORE].size || pictures->png[NC_AFTER].size || pictures->failure.size)
         put_pictures(out, pictures);
-    nc_buffer_put_text(out, "</div>\n</details>\n");
+    nc_buffer_put_text(out, "</div>\n");
+    if (file->findings.count)
+        put_findings(out, file);
+    nc_buffer_put_text(out, "</details>\n");
 }
 
 void nc_impact_put_html(NcBuffer *out, const NcImpact *impact) {

@@ -77,9 +77,18 @@ static bool draw(Studio *studio, NcStr pack, NcBytes *png, NcDiag *diag) {
     NcArena *arena = &studio->impact->arena;
     NcStr picture = nc_path_join(arena, studio->folder, NC_STR("picture.png"));
     /* In its own folder for saves, so that a script neither reads nor replaces the user's. */
-    const char *arguments[] = {"env", nc_str_format(arena, "XDG_DATA_HOME=%s", studio->folder.data).data,
-                               studio->player.data, pack.data, "--headless", "--frames", "1", "--size", PICTURE_SIZE,
-                               "--screenshot", picture.data, NULL};
+    const char *arguments[] = {"env",
+                               nc_str_format(arena, "XDG_DATA_HOME=%s", studio->folder.data).data,
+                               studio->player.data,
+                               pack.data,
+                               "--headless",
+                               "--frames",
+                               "1",
+                               "--size",
+                               PICTURE_SIZE,
+                               "--screenshot",
+                               picture.data,
+                               NULL};
     NcRunResult result;
     nc_os_remove(picture, NULL);
     if (!nc_os_run(arena, (NcRun){.arguments = arguments}, &result, diag))
@@ -136,10 +145,12 @@ static void take_pictures(Studio *studio, NcImpactFile *file) {
     for (size_t i = 0; i < NC_VERSION_COUNT && impact->no_pictures.size == 0; i++) {
         NcDiag diag = {0};
         if (file->versions[i] &&
-            !(build_pack(&impact->revisions[i], file->name, pack, &diag) && draw(studio, pack, &pictures->png[i], &diag)) &&
+            !(build_pack(&impact->revisions[i], file->name, pack, &diag) &&
+              draw(studio, pack, &pictures->png[i], &diag)) &&
             impact->no_pictures.size == 0)
-            pictures->failure = nc_str_format(&impact->arena, "%.*sNo picture of %s: %.*s. ", NC_STR_ARG(pictures->failure),
-                                              i == NC_BEFORE ? "before" : "after", NC_STR_ARG(diag.messages.items[0].text));
+            pictures->failure =
+                nc_str_format(&impact->arena, "%.*sNo picture of %s: %.*s. ", NC_STR_ARG(pictures->failure),
+                              i == NC_BEFORE ? "before" : "after", NC_STR_ARG(diag.messages.items[0].text));
         nc_diag_free(&diag);
     }
     if (pictures->png[NC_BEFORE].size && pictures->png[NC_AFTER].size)

@@ -27,7 +27,8 @@ NcStr nc_impact_headline(const NcImpact *impact, NcArena *arena) {
         scenes += is_scene(impact->affected.items[i]);
     size_t prefabs = impact->affected.count - scenes;
     return nc_str_format(arena, "%zu scene%s and %zu prefab%s affected since %.*s (%s)", scenes, scenes == 1 ? "" : "s",
-                         prefabs, prefabs == 1 ? "" : "s", SHOWN_COMMIT_DIGITS, impact->base.commit.data, impact->revision);
+                         prefabs, prefabs == 1 ? "" : "s", SHOWN_COMMIT_DIGITS, impact->base.commit.data,
+                         impact->revision);
 }
 
 NcStr nc_impact_file_summary(const NcImpactFile *file, NcArena *arena) {
@@ -54,8 +55,9 @@ NcStr nc_impact_error_line(const NcMessage *message, NcArena *arena) {
 static void put_finding(NcBuffer *out, const NcFinding *finding, NcArena *arena, bool color) {
     nc_text_put(out, nc_str_format(arena, "! %.*s", NC_STR_ARG(finding->id)),
                 finding->kind == NC_FINDING_MASKED ? NC_STYLE_BOLD : NC_STYLE_BOLD ";" NC_STYLE_RED, color);
-    nc_escape_terminal(out, nc_str_format(arena, " (%s) %.*s%s%.*s", nc_finding_name(finding->kind), NC_STR_ARG(finding->path),
-                                          finding->path.size ? ": " : "", NC_STR_ARG(finding->text)));
+    nc_escape_terminal(out, nc_str_format(arena, " (%s) %.*s%s%.*s", nc_finding_name(finding->kind),
+                                          NC_STR_ARG(finding->path), finding->path.size ? ": " : "",
+                                          NC_STR_ARG(finding->text)));
     nc_buffer_put(out, '\n');
 }
 
@@ -90,7 +92,8 @@ static void put_findings(NcMarkdown *page, const NcImpactFile *file, bool masked
         if (!*has_heading)
             nc_markdown_put(page, NC_STR("\n| Override in | Entity | Field | Now | Why |\n|---|---|---|---|---|\n"));
         *has_heading = true;
-        NcStr cells[] = {finding->file, finding->id, finding->path, nc_str(nc_finding_name(finding->kind)), finding->text};
+        NcStr cells[] = {finding->file, finding->id, finding->path, nc_str(nc_finding_name(finding->kind)),
+                         finding->text};
         nc_markdown_put_row(page, cells, NC_COUNT_OF(cells));
     }
 }

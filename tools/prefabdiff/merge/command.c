@@ -76,7 +76,8 @@ static int run_merge(NcCli *cli) {
                 NC_FAIL(&cli->diag, NC_CODE_USAGE, inputs[side].name, "a pack cannot be merged: build it again");
     }
     NcSession session;
-    if (nc_session_open(&session, cli, options.name) && were_read)
+    NcStr place = nc_cli_has(cli, "path") ? options.name : nc_session_place(cli, options.name, inputs[NC_THEIRS].path);
+    if (nc_session_open(&session, cli, place) && were_read)
         merge(cli, &session, inputs, options);
     nc_session_close(&session);
     nc_inputs_close(inputs, NC_SIDE_COUNT);

@@ -160,7 +160,7 @@ void nc_merge_emit(NcMerger *merger, const NcMergeContainer containers[NC_SIDE_C
     NcSide model = containers[NC_OURS].count || !containers[NC_THEIRS].count ? NC_OURS : NC_THEIRS;
     NcStr brackets = containers[containers[NC_OURS].text.size ? NC_OURS : NC_THEIRS].text, edges[2];
     Emitter emitter = {
-        merger, {merger->documents[NC_OURS]->text, merger->layout.line_end, pieces, false}, .has_member = false};
+        merger, {merger->documents[NC_OURS]->text, merger->layout.line_end, pieces, false}, .margin = merger->margin};
     NcBuffer rescued = {0};
     learn_habits(&emitter, &containers[model], model);
     merge_edges(merger, containers, model, edges, &rescued);

@@ -29,8 +29,8 @@ static void find_doubts(NcSceneMerge *scene, NcSide side, const NcRenames *found
     const NcDocument *base = scene->merger->documents[NC_BASE], *document = scene->merger->documents[side];
     DoubtSearch search = {scene, side, found, .doubtful = doubtful};
     NcReferenceWalk walk = {reading->schema, reading->resolver, note_doubt, &search};
-    for (size_t i = 0; found->list.count && i < document->entity_count; i++) {
-        const NcMember *entity = &document->entities[i], *before = nc_document_entity(base, entity->name);
+    for (size_t i = 0, next = 0; found->list.count && i < document->entity_count; i++) {
+        const NcMember *entity = &document->entities[i], *before = nc_renames_find_near(base, entity->name, &next);
         search.base_text = before ? nc_document_slice(base, before->value) : NC_STR("");
         if (nc_str_equal(search.base_text, nc_document_slice(document, entity->value)))
             continue;

@@ -10,7 +10,7 @@ static bool is_lost_with_prefab(NcSceneMerge *scene, NcSide side, NcMergeEntity 
     NcStr path = prefabs[nc_other_side(side)];
     if (nc_str_equal(path, prefabs[side]) || (!owner->is_apart && nc_str_equal(path, prefabs[NC_BASE])))
         return false;
-    const NcResolved *prefab = path.size ? nc_resolver_prefab(scene->merger->reading->resolver, path) : NULL;
+    const NcResolved *prefab = nc_reading_prefab(scene->merger->reading, path);
     if (!prefab)
         return path.size == 0 || owner->is_apart;
     return nc_resolved_find_key(prefab, nc_str_from(id, owner->id.size + 1)) == NC_NO_ENTITY;

@@ -82,9 +82,7 @@ NcMergeNode *nc_scene_merge_node(NcSceneMerge *scene, NcStr id) {
 /* The parent that its prefab gives an entity inside an instance. Without the prefab, the id is the best guide. */
 static NcStr inherited_parent(NcSceneMerge *scene, const NcMergeNode *node, NcSide side) {
     const NcMergeNode *instance = node->owner->node;
-    NcResolver *resolver = scene->merger->reading->resolver;
-    const NcResolved *prefab =
-        instance->prefabs[side].size ? nc_resolver_prefab(resolver, instance->prefabs[side]) : NULL;
+    const NcResolved *prefab = nc_reading_prefab(scene->merger->reading, instance->prefabs[side]);
     uint32_t index = prefab ? nc_resolved_find_key(prefab, nc_str_from(node->id, instance->id.size + 1)) : NC_NO_ENTITY;
     if (index == NC_NO_ENTITY)
         return nc_str_slice(node->id, 0, nc_str_find_last_char(node->id, '/'));

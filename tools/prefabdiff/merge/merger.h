@@ -58,6 +58,7 @@ typedef struct {
     NcTextLayout layout, their_layout;
     NcStr markers[3];    /* opening, middle and closing, each after a line end */
     NcBuffer path;       /* of the member in hand, for messages */
+    NcStr margin;        /* for lines that the merge must start inside a container that was on one line */
     NcSceneMerge *scene; /* while an entity is merged whose edits may not all be safe to take; otherwise NULL */
 } NcMerger;
 

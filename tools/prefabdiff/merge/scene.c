@@ -120,6 +120,11 @@ static NcMergeEntry merge_entity(NcSceneMerge *scene, NcMergeEntity *entity) {
     NcMerger *merger = scene->merger;
     NcMergeRow row = entity->row;
     set_path(scene, entity);
+    NcStr margin = NC_STR("");
+    if (row.of[NC_OURS])
+        nc_trivia_margin(row.of[NC_OURS]->text.lead, &margin);
+    merger->margin =
+        nc_str_format(merger->reading->scratch, "%.*s%.*s", NC_STR_ARG(margin), NC_STR_ARG(merger->layout.indent));
     merger->scene = nc_scene_merge_find_hazards(scene, entity) || entity->is_pinned ? scene : NULL;
     if (row.of[NC_BASE] && (!row.of[NC_OURS] || !row.of[NC_THEIRS]))
         return merge_deleted(scene, entity);
@@ -158,6 +163,7 @@ static NcMergeEntry merge_and_keep(NcSceneMerge *scene, NcMergeEntity *entity) {
     entry.rescued = keep_text(merger, entry.rescued);
     nc_arena_rewind(merger->reading->scratch, mark);
     merger->scene = NULL;
+    merger->margin = NC_STR("");
     return entry;
 }
 

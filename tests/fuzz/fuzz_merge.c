@@ -1,0 +1,94 @@
+/* Declarations and three documents, parted by NULs. Keeping either side of their merge is well formed, and the patch
+   from one to another leaves nothing to tell them apart. */
+#include "fuzz.h"
+
+#include "prefabdiff/diff/written_diff.h"
+#include "prefabdiff/merge/merge.h"
+#include "prefabdiff/patch.h"
+#include "source/declare.h"
+#include "source/member_text.h"
+
+/* Longer than a comment of the input is likely to hold. */
+enum { MARKER_SIZE = 200 };
+
+static void keep_side(NcBuffer *out, NcStr merged, NcSide side) {
+    NcSide region = NC_BASE;
+    while (merged.size > 0) {
+        NcStr line = nc_str_cut(&merged, '\n');
+        if (line.size >= MARKER_SIZE && strchr("<=>", line.data[0]) &&
+            memcmp(line.data, line.data + 1, MARKER_SIZE - 1) == 0) {
+            region = line.data[0] == '<' ? NC_OURS : line.data[0] == '=' ? NC_THEIRS : NC_BASE;
+        } else if (region == NC_BASE || region == side) {
+            nc_buffer_put_str(out, line);
+            nc_buffer_put(out, '\n');
+        }
+    }
+}
+
+static void check_merge(const NcReading *reading, const NcDocument *documents, NcSide prefer) {
+    NcArena arena = {0};
+    NcDiag diag = {0};
+    NcStrArray pieces = {0};
+    nc_merge_documents(reading, (const NcDocument *[]){documents, documents + 1, documents + 2},
+                       (NcMergeOptions){NC_STR("a.scene.json"), prefer, MARKER_SIZE}, &arena, &pieces, &diag);
+    NcStr merged = nc_pieces_finish(&pieces, &arena);
+    for (NcSide side = NC_OURS; side <= NC_THEIRS; side++) {
+        NcBuffer kept = {0};
+        NcDocument document;
+        keep_side(&kept, merged, side);
+        NC_ASSERT(nc_document_open(&document, NC_STR("kept"), nc_buffer_bytes(&kept), &diag));
+        nc_document_close(&document);
+        nc_buffer_free(&kept);
+    }
+    nc_diag_free(&diag);
+    nc_arena_free(&arena);
+}
+
+static void check_patch(const NcReading *reading, const NcDocument *before, const NcDocument *after) {
+    NcStr name = NC_STR("a.scene.json");
+    NcBuffer text = {0}, patched = {0};
+    NcDiag diag = {0};
+    NcDocument patch, result = {0};
+    NcChanges changes = {0};
+    nc_written_diff_changes(reading, name, before, after, &changes);
+    nc_changes_free(&changes);
+    nc_written_diff_patch(reading, name, before, after, &text);
+    NcEditor *editor = nc_editor_open(before);
+    if (nc_document_open(&patch, NC_STR("patch"), nc_buffer_bytes(&text), &diag)) {
+        NC_ASSERT(nc_patch_apply(editor, before, &patch, &diag));
+        nc_editor_write(editor, &patched);
+        NC_ASSERT(nc_document_open(&result, name, nc_buffer_bytes(&patched), &diag));
+        nc_written_diff_changes(reading, name, &result, after, &changes);
+    }
+    NC_ASSERT(changes.entities.count == 0 && (!diag.error_count || diag.messages.items[0].code == NC_CODE_LIMIT));
+    nc_changes_free(&changes);
+    nc_editor_close(editor);
+    nc_document_close(&result);
+    nc_document_close(&patch);
+    nc_buffer_free(&patched);
+    nc_buffer_free(&text);
+    nc_diag_free(&diag);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    NcStr rest = {(const char *)data, size};
+    NcArena arena = {0}, scratch = {0};
+    NcDiag diag = {0};
+    NcDocument documents[1 + NC_SIDE_COUNT];
+    bool ok = true;
+    for (size_t i = 0; i < NC_COUNT_OF(documents); i++)
+        ok &= nc_document_open(&documents[i], NC_STR("input"), nc_str_bytes(nc_str_cut(&rest, '\0')), &diag);
+    NcSchema schema;
+    if (ok && nc_declare_schema(&arena, nc_json_parse(documents, documents[0].root, &arena), &schema, &diag)) {
+        NcReading reading = {.schema = &schema, .scratch = &scratch};
+        check_merge(&reading, documents + 1, NC_BASE);
+        check_merge(&reading, documents + 1, NC_THEIRS);
+        check_patch(&reading, &documents[2], &documents[3]);
+    }
+    for (size_t i = 0; i < NC_COUNT_OF(documents); i++)
+        nc_document_close(&documents[i]);
+    nc_diag_free(&diag);
+    nc_arena_free(&scratch);
+    nc_arena_free(&arena);
+    return 0;
+}
