@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from geometry import TRIANGLE, Gltf, build, cook, fbx, grid_faces, obj_text, refusal, torus, unit
+from harness import ROOT
 
 QUARTER_TURN_Z = [0, 0, 0.5 ** 0.5, 0.5 ** 0.5]
 
@@ -36,6 +37,11 @@ def test_quantised_interleaved_and_sparse_positions(project):
                                       "sparse": sparse})
     gltf.show(gltf.add("meshes", {"primitives": [{"attributes": {"POSITION": accessor}}]}), scale=[0.01] * 3)
     assert cook(project, "m.glb", gltf.binary()).box == pytest.approx([-1, 0, 0, 0, 2, 0], abs=1e-5)
+
+
+def test_meshopt_compression(project):
+    model = cook(project, ROOT / "tests/data/models/meshopt.glb")
+    assert len(model.positions) == 4 and model.box == pytest.approx([0, 0, 0, 2, 3, 4], abs=1e-3)
 
 
 @pytest.mark.parametrize("mode, order", [(5, [0, 1, 3, 2]), (6, [0, 1, 2, 3])])
