@@ -34,9 +34,19 @@ void nc_component_announce(NcWorld *world) {
     free(keys);
 }
 
+void nc_world_set_farewell(NcWorld *world, void (*farewell)(void *context), void *context) {
+    world->farewell = farewell;
+    world->farewell_context = context;
+}
+
 void nc_component_take_leave(NcWorld *world) {
     for (size_t done = 0; done < world->dying.count;) {
         size_t end = world->dying.count;
+        if (world->farewell) {
+            world->callback_depth++;
+            world->farewell(world->farewell_context);
+            world->callback_depth--;
+        }
         for (size_t type = world->pools.count; type-- > 0;) {
             const NcPool *pool = world->pools.items[type];
             for (size_t i = done; pool->listeners.count && i < end; i++)

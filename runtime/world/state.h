@@ -65,6 +65,8 @@ struct NcWorld {
     unsigned callback_depth;
     NcPropertiesResolver *resolve_properties;
     void *resolver_context;
+    void (*farewell)(void *context);
+    void *farewell_context;
 
     NC_ARRAY(NcLabel) labels;
     NcIntMap label_of_index;

@@ -35,6 +35,10 @@ NC_PRINTF(3, 4) NcResult nc_world_fail(const NcWorld *world, NcResult result, co
  */
 bool nc_world_mute(NcWorld *world, bool muted);
 
+/* Names the one function that is called whenever destroyed entities are about to go, before their `removing` callbacks
+   and under the same rules. */
+void nc_world_set_farewell(NcWorld *world, void (*farewell)(void *context), void *context);
+
 /* Whether nc_scene_apply has something to do. */
 bool nc_scene_is_pending(const NcWorld *world);
 
