@@ -212,11 +212,28 @@ static int move_range(lua_State *lua) {
     return run_original(lua);
 }
 
-/* For insert and remove, whose length may come from __len or from a sparse table. */
-static int shift_elements(lua_State *lua) {
-    bool has_length = lua_istable(lua, 1) || lua_isuserdata(lua, 1);
-    luaL_argcheck(lua, !has_length || luaL_len(lua, 1) < LONGEST_RANGE, 1, "too many elements");
+/* A userdata that stands for a list edits itself: moving its elements one by one would change what they stand for. */
+static int edit_list(lua_State *lua, const char *metamethod) {
+    if (lua_isuserdata(lua, 1) && luaL_getmetafield(lua, 1, metamethod) != LUA_TNIL) {
+        lua_insert(lua, 1);
+        lua_call(lua, lua_gettop(lua) - 1, LUA_MULTRET);
+        return lua_gettop(lua);
+    }
+    /* The length may come from __len, or from a sparse table. */
+    luaL_argcheck(lua, !lua_istable(lua, 1) || luaL_len(lua, 1) < LONGEST_RANGE, 1, "too many elements");
     return run_original(lua);
+}
+
+static int insert_element(lua_State *lua) {
+    return edit_list(lua, "__insert");
+}
+
+static int remove_element(lua_State *lua) {
+    return edit_list(lua, "__remove");
+}
+
+static int sort_elements(lua_State *lua) {
+    return edit_list(lua, "__sort");
 }
 
 /* With no argument, Lua would seed from the clock. */
@@ -249,8 +266,9 @@ static const struct {
     {LUA_STRLIBNAME, "gsub", substitute},
     {LUA_STRLIBNAME, "rep", repeat_string},
     {LUA_TABLIBNAME, "move", move_range},
-    {LUA_TABLIBNAME, "insert", shift_elements},
-    {LUA_TABLIBNAME, "remove", shift_elements},
+    {LUA_TABLIBNAME, "insert", insert_element},
+    {LUA_TABLIBNAME, "remove", remove_element},
+    {LUA_TABLIBNAME, "sort", sort_elements},
 };
 
 void nc_library_open(lua_State *lua) {

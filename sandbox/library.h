@@ -5,8 +5,8 @@
 
 void nc_library_open(lua_State *lua);
 
-/* Pushes the keys of the table at `index` as a sequence: booleans, numbers, strings, then entities by index, and last
-   the rest, in no fixed order. Returns how many. */
+/* Pushes the keys of the table at `index` as a sequence: booleans, numbers, strings, then entities by index, tables by
+   their `entity`, and last the rest, in no fixed order. Returns how many. */
 lua_Integer nc_library_push_keys(lua_State *lua, int index);
 
 /* What a userdata with the tag NC_LUA_ENTITY holds. */

@@ -83,8 +83,13 @@ void nc_module_candidates(NcArena *arena, NcStr name, NcStr from, NcStr paths[NC
                 ((char *)file.data)[i] = '/';
         }
     }
-    paths[0] = nc_path_clean(arena, file);
-    paths[1] = nc_path_clean(arena, nc_path_join(arena, nc_path_folder(from), file));
+    NcStr stem = nc_str_slice(file, 0, file.size - strlen(".lua"));
+    const NcStr files[] = {file, nc_path_join(arena, stem, NC_STR("init.lua"))};
+    bool is_relative = nc_str_starts_with(name, NC_STR("./"));
+    for (size_t i = 0; i < NC_COUNT_OF(files); i++) {
+        paths[2 * i + 1] = nc_path_clean(arena, nc_path_join(arena, nc_path_folder(from), files[i]));
+        paths[2 * i] = is_relative ? paths[2 * i + 1] : nc_path_clean(arena, files[i]);
+    }
 }
 
 static NcStr calling_script(lua_State *lua) {

@@ -12,10 +12,10 @@ int nc_module_load(lua_State *lua);
 void nc_module_forget(lua_State *lua, NcStr path);
 bool nc_module_is_loaded(lua_State *lua, NcStr path);
 
-enum { NC_MODULE_CANDIDATES = 2 };
+enum { NC_MODULE_CANDIDATES = 4 };
 
-/* The paths that `require(name)` tries in the script `from`: under the root, then beside that script. "lib.util",
-   "lib/util" and "lib/util.lua" are one name. */
+/* The paths that `require(name)` tries in the script `from`: under the root, then beside that script, and then
+   likewise for a folder's init.lua. "lib.util", "lib/util" and "lib/util.lua" are one name. */
 void nc_module_candidates(NcArena *arena, NcStr name, NcStr from, NcStr paths[NC_MODULE_CANDIDATES]);
 
 /* Lua shortens long paths in its messages. Gives the loaded script that `shown` stands for, or the empty text. */

@@ -18,9 +18,21 @@ static int compare_keys(const void *left, const void *right) {
     return order ? order : NC_COMPARE(a->position, b->position);
 }
 
+/* The entity that a value is, or that it holds as a script's `self` does. */
+static const NcLuaEntity *find_entity(lua_State *lua, int index) {
+    if (!lua_istable(lua, index))
+        return nc_lua_tagged(lua, index, NC_LUA_ENTITY);
+    index = lua_absindex(lua, index);
+    lua_pushliteral(lua, "entity");
+    lua_rawget(lua, index);
+    const NcLuaEntity *entity = nc_lua_tagged(lua, -1, NC_LUA_ENTITY);
+    lua_pop(lua, 1);
+    return entity;
+}
+
 static Key describe_key(lua_State *lua, int index) {
     Key key = {.rank = lua_type(lua, index)};
-    const NcLuaEntity *entity = nc_lua_tagged(lua, index, NC_LUA_ENTITY);
+    const NcLuaEntity *entity = find_entity(lua, index);
     if (key.rank == LUA_TBOOLEAN)
         key.number = lua_toboolean(lua, index);
     else if (key.rank == LUA_TNUMBER)
@@ -28,7 +40,8 @@ static Key describe_key(lua_State *lua, int index) {
     else if (key.rank == LUA_TSTRING)
         key.text.data = lua_tolstring(lua, index, &key.text.size);
     else if (entity)
-        key = (Key){.rank = LUA_TSTRING + 1, .number = entity->entity.index + entity->entity.generation * 0x1p-32};
+        key = (Key){.rank = LUA_TSTRING + 1 + (key.rank == LUA_TTABLE),
+                    .number = entity->entity.index + entity->entity.generation * 0x1p-32};
     else
         key.rank = LUA_NUMTYPES;
     return key;

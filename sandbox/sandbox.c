@@ -114,6 +114,7 @@ bool nc_sandbox_call(NcSandbox *sandbox, int arguments, int results, NcStr file,
     sandbox->diag = diag;
     sandbox->heap.limit = sandbox->options.bytes;
     sandbox->ticks = 0;
+    sandbox->charged = 0;
     sandbox->running = lua;
     int status = lua_pcall(lua, arguments, results, HANDLER_SLOT);
     sandbox->running = NULL;
@@ -122,7 +123,7 @@ bool nc_sandbox_call(NcSandbox *sandbox, int arguments, int results, NcStr file,
         lua_pop(lua, 1);
         if (diag->failure_count == failures)
             report_unhandled(sandbox, HANDLER_SLOT + 1, file, diag);
-        sandbox->exhausted = sandbox->stopping || status == LUA_ERRMEM;
+        sandbox->exhausted = sandbox->stopping || status == LUA_ERRMEM || !nc_sandbox_charge(sandbox, 0);
     }
     sandbox->stopping = sandbox->matching = false;
     return status == LUA_OK;

@@ -30,6 +30,7 @@ typedef struct {
     NcSandboxOptions options;
     NcLuaHeap heap;
     NcDiag *diag;   /* during a call */
+    size_t charged; /* by this call: see nc_sandbox_charge */
     bool exhausted; /* the last call failed by running out of time or memory */
 
     /* Shared with the alarm, which may interrupt anything. */
@@ -51,6 +52,15 @@ static inline NcSandbox *nc_sandbox_of(lua_State *lua) {
 /* As lua_pcall on `sandbox->lua`, under the limits. A failure pushes nothing, and adds an error with its file, line and
    traceback; where no script is to blame it names `file`. Not from within another call. */
 NC_MUST_USE bool nc_sandbox_call(NcSandbox *sandbox, int arguments, int results, NcStr file, NcDiag *diag);
+
+/* Counts memory that the call has made its host take. False once that too is more than the limit: the caller is then to
+   raise NC_SANDBOX_OVERDRAWN. */
+static inline bool nc_sandbox_charge(NcSandbox *sandbox, size_t bytes) {
+    sandbox->charged += bytes;
+    return sandbox->charged <= sandbox->options.bytes;
+}
+
+#define NC_SANDBOX_OVERDRAWN "stopped for adding more to the world in one call than the memory that scripts have"
 
 /* For the library: records which thread executes from now on, and passes on a request to stop. */
 void nc_sandbox_switch(NcSandbox *sandbox, lua_State *thread);

@@ -1,6 +1,8 @@
 #include "sandbox/vector.h"
 
 #include "base/math.h"
+#include "base/suggest.h"
+#include "sandbox/library.h"
 
 #include <float.h>
 
@@ -57,6 +59,23 @@ static bool complete_parts(NcTypeKind kind, size_t count, lua_Number parts[4]) {
     return count == nc_vector_size(kind);
 }
 
+static const char *part_names(NcTypeKind kind) {
+    return kind == NC_TYPE_COLOR ? "rgba" : "xyzw";
+}
+
+/* {x = 1, y = 2, z = 3}: returns how many parts it names, from the first. */
+static size_t read_named_parts(lua_State *lua, int index, NcTypeKind kind, lua_Number parts[4]) {
+    index = lua_absindex(lua, index);
+    size_t count = 0;
+    for (bool found = true; found && count < 4; count += found) {
+        lua_pushlstring(lua, part_names(kind) + count, 1);
+        found = lua_rawget(lua, index) == LUA_TNUMBER;
+        parts[count] = lua_tonumber(lua, -1);
+        lua_pop(lua, 1);
+    }
+    return count;
+}
+
 static bool read_parts(lua_State *lua, int index, NcTypeKind kind, lua_Number parts[4]) {
     const NcLuaVector *vector = nc_lua_tagged(lua, index, NC_LUA_VECTOR);
     if (vector) {
@@ -66,6 +85,8 @@ static bool read_parts(lua_State *lua, int index, NcTypeKind kind, lua_Number pa
     if (kind == NC_TYPE_COLOR && lua_type(lua, index) == LUA_TSTRING)
         return read_hex_color(nc_str(lua_tostring(lua, index)), parts);
     size_t count = lua_istable(lua, index) ? lua_rawlen(lua, index) : 0;
+    if (count == 0 && lua_istable(lua, index))
+        return complete_parts(kind, read_named_parts(lua, index, kind, parts), parts);
     bool all_numbers = count <= 4;
     for (size_t i = 0; all_numbers && i < count; i++) {
         all_numbers = lua_rawgeti(lua, index, (lua_Integer)i + 1) == LUA_TNUMBER;
@@ -305,7 +326,7 @@ static int get_part(lua_State *lua) {
     const NcLuaVector *vector = check_vector(lua, 1);
     size_t key_size = 0, part = SIZE_MAX;
     const char *key = lua_type(lua, 2) == LUA_TSTRING ? lua_tolstring(lua, 2, &key_size) : NULL;
-    const char *names = vector->kind == NC_TYPE_COLOR ? "rgba" : "xyzw";
+    const char *names = part_names(vector->kind);
     for (size_t i = 0; i < 4 && key_size == 1; i++)
         part = names[i] == key[0] ? i : part;
     if (lua_isinteger(lua, 2))
@@ -315,9 +336,16 @@ static int get_part(lua_State *lua) {
         return 1;
     }
     lua_pushvalue(lua, 2);
-    if (lua_rawget(lua, lua_upvalueindex(1)) == LUA_TNIL && key)
-        nc_lua_fail(lua, "a %s has no '%s'", nc_type_kind_name(vector->kind), key);
-    return 1;
+    if (lua_rawget(lua, lua_upvalueindex(1)) != LUA_TNIL || !key)
+        return 1;
+    NcSuggestion suggestion = {.typed = nc_str(key)};
+    lua_Integer count = nc_library_push_keys(lua, lua_upvalueindex(1));
+    for (lua_Integer i = 1; i <= count; lua_pop(lua, 1), i++) {
+        lua_rawgeti(lua, -1, i);
+        nc_suggest_offer(&suggestion, nc_lua_str(lua, -1));
+    }
+    nc_lua_fail(lua, suggestion.best.size ? "a %s has no '%s'; did you mean '%s'?" : "a %s has no '%s'",
+                nc_type_kind_name(vector->kind), key, suggestion.best.data);
 }
 
 static int refuse_change(lua_State *lua) {

@@ -23,7 +23,8 @@ lua_Number *nc_vector_push_zero(lua_State *lua, NcTypeKind kind);
 void nc_vector_push(lua_State *lua, NcTypeKind kind, const void *floats);
 
 /* Reads a vector of that kind, or what a scene would have for one: a list of numbers, Euler degrees for a quat,
-   "#rrggbb" for a colour. Returns false for anything else. What does not fit a float becomes infinite. */
+   "#rrggbb" for a colour; or a table of named parts. Returns false for anything else. What does not fit a float becomes
+   infinite. */
 NC_MUST_USE bool nc_vector_read(lua_State *lua, int index, NcTypeKind kind, void *floats);
 
 /* The same for an argument, which must also be finite. */

@@ -74,8 +74,14 @@ NcResult nc_app_note_result(NcApp *app, NcResult result);
 
 /* systems.c */
 
-void nc_app_update_ui(NcApp *app);
+/* Gives the button that was clicked, or null. */
+NcEntity nc_app_update_ui(NcApp *app);
+void nc_app_answer_click(NcApp *app, NcEntity clicked);
+
 void nc_app_step_physics(NcApp *app, double seconds);
+
+/* The world's farewell, whose context is the app: tells scripts that destroyed entities no longer touch them. */
+void nc_app_tell_exits(void *context);
 
 /* Fills `app->flat`: the game's and the scripts' drawing, then the UI, then the overlay. */
 void nc_app_draw_flat(NcApp *app);

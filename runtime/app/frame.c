@@ -76,8 +76,9 @@ bool nc_app_frame(NcApp *app, double seconds) {
     take_input(app);
     nc_draw_begin(app->host.draw, (uint32_t)app->host.screen.x, (uint32_t)app->host.screen.y);
 
+    NcEntity clicked = nc_app_update_ui(app);
     nc_scripts_start(app->scripts);
-    nc_app_update_ui(app);
+    nc_app_answer_click(app, clicked);
     run_fixed_steps(app, seconds);
     if (app->game.update)
         app->game.update(app->game.user, app, (float)seconds);

@@ -38,11 +38,14 @@ static bool answer_from_c(NcApp *app, NcEntity button, NcStr name) {
     return false;
 }
 
-void nc_app_update_ui(NcApp *app) {
+NcEntity nc_app_update_ui(NcApp *app) {
     NcUiInput input = ui_input(app);
-    NcEntity clicked = nc_ui_update(app->host.ui, &input);
+    return nc_ui_update(app->host.ui, &input);
+}
+
+void nc_app_answer_click(NcApp *app, NcEntity clicked) {
     const NcUIButton *button = nc_component_get(app->world, clicked, NC_COMPONENT_UI_BUTTON);
-    if (!button || button->on_click.size == 0)
+    if (!button || button->on_click.size == 0 || !nc_entity_is_alive(app->world, clicked))
         return;
     /* The answer may change the button, or destroy it. */
     NcArena scratch = {0};
@@ -58,10 +61,14 @@ void nc_app_step_physics(NcApp *app, double seconds) {
     nc_physics_step(app->host.physics, seconds);
     if (app->game.after_step)
         app->game.after_step(app->game.user, app);
-    size_t count;
-    const NcContactEvent *events = nc_physics_events(app->host.physics, &count);
-    for (size_t i = 0; i < count; i++)
-        nc_scripts_notify(app->scripts, &events[i]);
+    for (NcContactEvent event; nc_physics_take_event(app->host.physics, false, &event);)
+        nc_scripts_notify(app->scripts, &event);
+}
+
+void nc_app_tell_exits(void *context) {
+    NcApp *app = context;
+    for (NcContactEvent event; nc_physics_take_event(app->host.physics, true, &event);)
+        nc_scripts_notify(app->scripts, &event);
 }
 
 void nc_app_draw_flat(NcApp *app) {

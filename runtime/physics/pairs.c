@@ -235,6 +235,8 @@ void nc_pairs_finish(NcPhysics *physics) {
     physics->events = physics->exits;
     for (size_t i = 0; i < physics->enters.count; i++)
         NC_ARRAY_PUSH(&physics->events, physics->enters.items[i]);
+    physics->taken_events = physics->taken_exits;
+    physics->taken_exits = 0;
     physics->exits = spent;
     physics->exits.count = physics->enters.count = 0;
 }

@@ -62,6 +62,21 @@ const NcContactEvent *nc_physics_events(const NcPhysics *physics, size_t *count)
     return physics->events.items;
 }
 
+bool nc_physics_take_event(NcPhysics *physics, bool early, NcContactEvent *event) {
+    if (physics->taken_events < physics->events.count) {
+        *event = physics->events.items[physics->taken_events++];
+        return true;
+    }
+    if (!early)
+        return false;
+    if (physics->taken_exits == physics->exits.count && physics->pair_keys.count > 0)
+        nc_sync_read(physics);
+    if (physics->taken_exits == physics->exits.count)
+        return false;
+    *event = physics->exits.items[physics->taken_exits++];
+    return true;
+}
+
 NcVec3 nc_physics_gravity(const NcPhysics *physics) {
     return physics->gravity;
 }

@@ -12,3 +12,8 @@ void nc_physics_destroy(NcPhysics *physics);
 /* Takes what changed in the world, finds contacts, moves the bodies on by `seconds`, writes their Transform and
    RigidBody back, and leaves the events to be read. Call it outside callbacks and hooks. */
 void nc_physics_step(NcPhysics *physics, double seconds);
+
+/* For scripts, which must hear of a destroyed entity's exits while it can still be read: gives each event once. Those
+   of the last step come first. With `early`, the exits that changes to the world have caused since then follow. The
+   world may be changed between calls, and nc_physics_events still lists every event with its step. */
+bool nc_physics_take_event(NcPhysics *physics, bool early, NcContactEvent *event);

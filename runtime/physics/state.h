@@ -131,6 +131,7 @@ struct NcPhysics {
 
     NcContactEventArray exits, enters; /* gathering */
     NcContactEventArray events;        /* of the last step */
+    size_t taken_exits, taken_events;  /* by nc_physics_take_event */
 };
 
 static inline bool nc_body_is_dynamic(const NcBody *body) {

@@ -41,7 +41,7 @@ static const struct Setting {
     SETTING(audio.enabled, BOOLEAN, .initial = "true"),
     SETTING(audio.volume, REAL, "1", 0, 1),
     SETTING(time.fixed_step, REAL, "1/60", 0.001, 1),
-    SETTING(time.max_frame, REAL, "0.1", 0.001, 10),
+    SETTING(time.max_frame, REAL, "0.1", 0.02, 10),
     SETTING(packs.paths, PATHS, .initial = ""),
     SETTING(game.scene, TEXT, .initial = ""),
     SETTING(game.save_folder, PATH, .initial = ""),

@@ -26,7 +26,8 @@ const char *nc_lua_check_text(lua_State *lua, int index) {
 
 uint32_t nc_lua_check_layer(lua_State *lua, int index) {
     lua_Integer layer = luaL_checkinteger(lua, index);
-    luaL_argcheck(lua, layer >= 0 && layer < 32, index, "a layer is from 0 to 31");
+    if (layer < 0 || layer > 31)
+        nc_lua_fail(lua, "a layer is from 0 to 31, not %I", layer);
     return (uint32_t)layer;
 }
 
@@ -59,33 +60,36 @@ NcAsset nc_lua_check_asset(lua_State *lua, int index, NcAssetKind kind) {
                 nc_asset_kind_name(kind), path.data);
 }
 
-static void check_option_name(lua_State *lua, int index, const char *const *names) {
+static void check_option_name(lua_State *lua, int index, const NcLuaOption *options) {
     if (lua_type(lua, index) != LUA_TSTRING)
-        nc_lua_fail(lua, "options need names, as in {%s = ...}", names[0]);
+        nc_lua_fail(lua, "options need names, as in {%s = ...}", options->name);
     NcSuggestion suggestion = {.typed = nc_lua_str(lua, index)};
-    for (const char *const *name = names; *name; name++) {
-        if (nc_str_is(suggestion.typed, *name))
+    for (const NcLuaOption *option = options; option->name; option++) {
+        if (nc_str_is(suggestion.typed, option->name))
             return;
     }
-    for (const char *const *name = names; *name; name++)
-        nc_suggest_offer(&suggestion, nc_str(*name));
+    for (const NcLuaOption *option = options; option->name; option++)
+        nc_suggest_offer(&suggestion, nc_str(option->name));
     nc_lua_fail_unknown(lua, "option", suggestion.typed.data, suggestion.best);
 }
 
-int nc_lua_push_options(lua_State *lua, int index, const char *const *names) {
+int nc_lua_push_options(lua_State *lua, int index, const NcLuaOption *options) {
+    enum { MOST_OPTIONS = 16 };
+    luaL_checkstack(lua, MOST_OPTIONS + LUA_MINSTACK, NULL);
     lua_settop(lua, NC_MAX(lua_gettop(lua), index));
     bool given = !lua_isnil(lua, index);
+    if (given && !lua_istable(lua, index))
+        nc_lua_fail(lua, "a table of options is needed, not %s", nc_lua_describe(lua, index));
     if (given) {
-        luaL_checktype(lua, index, LUA_TTABLE);
         for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 1))
-            check_option_name(lua, -2, names);
+            check_option_name(lua, -2, options);
     }
     int first = lua_gettop(lua) + 1;
-    for (const char *const *name = names; *name; name++) {
-        if (given)
-            lua_getfield(lua, index, *name);
-        else
+    for (const NcLuaOption *option = options; option->name; option++) {
+        if (!given)
             lua_pushnil(lua);
+        else if (lua_getfield(lua, index, option->name) != LUA_TNIL)
+            nc_lua_check_kind(lua, lua_gettop(lua), option->kind, option->name);
     }
     return first;
 }

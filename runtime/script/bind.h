@@ -37,9 +37,14 @@ float nc_lua_check_float(lua_State *lua, int index);
 /* A path in the mounted packs. */
 NcAsset nc_lua_check_asset(lua_State *lua, int index, NcAssetKind kind);
 
-/* For an optional table of options, whose keys must all be in `names` (ended by NULL): pushes the value of each name in
-   turn, or nil, and returns the index of the first. */
-int nc_lua_push_options(lua_State *lua, int index, const char *const *names);
+typedef struct {
+    const char *name;
+    NcTypeKind kind;
+} NcLuaOption;
+
+/* For an optional table, whose keys and values must all fit `options` (ended by one with no name): pushes the value of
+   each option in turn, or nil, and returns the index of the first. */
+int nc_lua_push_options(lua_State *lua, int index, const NcLuaOption *options);
 
 /* bind_entity.c */
 
@@ -53,6 +58,14 @@ NcEntity nc_lua_check_entity(lua_State *lua, int index);
 NcEntity nc_lua_optional_entity(lua_State *lua, int index);
 
 NcComponent nc_lua_check_component(lua_State *lua, int index);
+
+/* As nc_component_edit. A script need not ask who was destroyed earlier in the frame, so until the merge their
+   components can be written too; then nobody need hear. */
+static inline void *nc_lua_edit(lua_State *lua, NcEntity entity, NcComponent type) {
+    NcWorld *world = nc_lua_world(lua);
+    return nc_entity_is_alive(world, entity) ? nc_component_edit(world, entity, type)
+                                             : (void *)nc_component_get(world, entity, type);
+}
 
 /* bind_place.c: a component, and any list, map or struct in it, is a live view that finds its data anew on each use. */
 
@@ -69,7 +82,29 @@ void nc_lua_push_component(lua_State *lua, NcEntity entity, NcComponent type);
 /* What the view at `index` shows, for reading; no place where that is gone. Raises nothing. */
 NcPlace nc_lua_resolve(lua_State *lua, int index);
 
+/* The same for the view that is the first argument, which must not be gone; and for writing. */
+NcPlace nc_lua_check_readable(lua_State *lua);
+NcPlace nc_lua_check_writable(lua_State *lua);
+
+/* bind_list.c: growing and rearranging lists and maps. */
+
+/* Adds the metamethods behind table.insert, remove and sort to the table at the top of the stack. */
+void nc_lua_open_lists(lua_State *lua);
+
+/* `container[key] = value`, from the arguments 2 and 3, for a list or a map. */
+void nc_lua_set_element(lua_State *lua, NcPlace container);
+
+static inline NcStr nc_lua_element_key(NcPlace list, NcPlace element) {
+    return nc_str(nc_place_get(nc_place_field(element, (size_t)(list.type->key - element.type->fields))).as.text);
+}
+
+/* Raises an error where an element of a keyed list, other than the one at `own`, has that key. */
+void nc_lua_check_key_is_free(lua_State *lua, NcPlace list, NcStr key, const void *own);
+
 /* values.c */
+
+/* Raises an error, which names the value as `name`, unless a field of that kind could take it. */
+void nc_lua_check_kind(lua_State *lua, int index, NcTypeKind kind, const char *name);
 
 /* Pushes a value that holds no others; returns false, pushing nothing, for a list, map or struct. */
 bool nc_lua_push_leaf(lua_State *lua, NcPlace place);

@@ -19,8 +19,16 @@ static NcVoice check_voice(lua_State *lua) {
 }
 
 static void read_options(lua_State *lua, NcVoiceOptions *options) {
-    int option = nc_lua_push_options(
-        lua, 2, (const char *const[]){"volume", "pitch", "min_distance", "max_distance", "loop", "position", NULL});
+    static const NcLuaOption known[] = {
+        {"volume", NC_TYPE_FLOAT},
+        {"pitch", NC_TYPE_FLOAT},
+        {"min_distance", NC_TYPE_FLOAT},
+        {"max_distance", NC_TYPE_FLOAT},
+        {"loop", NC_TYPE_BOOL},
+        {"position", NC_TYPE_VEC3},
+        {0},
+    };
+    int option = nc_lua_push_options(lua, 2, known);
     float *numbers[] = {&options->volume, &options->pitch, &options->min_distance, &options->max_distance};
     for (size_t i = 0; i < NC_COUNT_OF(numbers); i++, option++)
         *numbers[i] = luaL_opt(lua, nc_lua_check_float, option, *numbers[i]);

@@ -62,32 +62,56 @@ static int size(lua_State *lua) {
     return return_pair(lua, nc_draw_size(draw_of(lua)));
 }
 
+static int check_choice(lua_State *lua, int index, const char *name, const char *const *choices) {
+    for (int i = 0; choices[i]; i++) {
+        if (nc_str_is(nc_lua_str(lua, index), choices[i]))
+            return i;
+    }
+    int count = 0;
+    for (; choices[count]; count++)
+        lua_pushfstring(lua, "%s'%s'", count ? ", " : "", choices[count]);
+    lua_concat(lua, count);
+    nc_lua_fail(lua, "'%s' takes one of %s; not '%s'", name, lua_tostring(lua, -1), lua_tostring(lua, index));
+}
+
 static int set_style(lua_State *lua) {
-    static const char *const names[] = {
-        "fill_color", "line_color",    "text_color",    "background_color", "tint",
-        "line_width", "outline_width", "corner_radius", "text_size",        "line_spacing",
-        "anchor",     "font",          "align",         "valign",           NULL,
+    static const NcLuaOption known[] = {
+        {"fill_color", NC_TYPE_COLOR},
+        {"line_color", NC_TYPE_COLOR},
+        {"text_color", NC_TYPE_COLOR},
+        {"background_color", NC_TYPE_COLOR},
+        {"tint", NC_TYPE_COLOR},
+        {"line_width", NC_TYPE_FLOAT},
+        {"outline_width", NC_TYPE_FLOAT},
+        {"corner_radius", NC_TYPE_FLOAT},
+        {"text_size", NC_TYPE_FLOAT},
+        {"line_spacing", NC_TYPE_FLOAT},
+        {"anchor", NC_TYPE_ENUM},
+        {"font", NC_TYPE_ASSET},
+        {"align", NC_TYPE_ENUM},
+        {"valign", NC_TYPE_ENUM},
+        {0},
     };
     static const char *const anchors[] = {"top_left", "top_right", "bottom_left", "bottom_right", "center", NULL};
     NcDrawStyle style = *nc_draw_style(draw_of(lua));
     NcColor *colors[] = {&style.fill_color, &style.line_color, &style.text_color, &style.background_color, &style.tint};
     float *lengths[] = {&style.line_width, &style.outline_width, &style.corner_radius, &style.text_size,
                         &style.line_spacing};
-    int option = nc_lua_push_options(lua, 1, names);
+    int option = nc_lua_push_options(lua, 1, known);
     for (size_t i = 0; i < NC_COUNT_OF(colors); i++, option++)
         nc_vector_optional(lua, option, NC_TYPE_COLOR, colors[i]);
     for (size_t i = 0; i < NC_COUNT_OF(lengths); i++, option++)
         *lengths[i] = luaL_opt(lua, nc_lua_check_float, option, *lengths[i]);
     if (!lua_isnil(lua, option))
-        style.anchor = (NcAnchor)luaL_checkoption(lua, option, NULL, anchors);
+        style.anchor = (NcAnchor)check_choice(lua, option, "anchor", anchors);
     if (!lua_isnil(lua, ++option))
-        style.font = lua_toboolean(lua, option) ? nc_lua_check_asset(lua, option, NC_ASSET_FONT) : (NcAsset){0};
+        style.font = nc_lua_check_asset(lua, option, NC_ASSET_FONT);
     if (!lua_isnil(lua, ++option))
         style.text_align =
-            (NcAlign)luaL_checkoption(lua, option, NULL, (const char *const[]){"left", "center", "right", NULL});
+            (NcAlign)check_choice(lua, option, "align", (const char *const[]){"left", "center", "right", NULL});
     if (!lua_isnil(lua, ++option))
         style.text_valign =
-            (NcAlign)luaL_checkoption(lua, option, NULL, (const char *const[]){"top", "middle", "bottom", NULL});
+            (NcAlign)check_choice(lua, option, "valign", (const char *const[]){"top", "middle", "bottom", NULL});
     *nc_draw_style(draw_of(lua)) = style;
     return 0;
 }

@@ -33,6 +33,8 @@ static NcEntity check_handle(lua_State *lua, int index) {
     const NcLuaEntity *object = nc_lua_tagged(lua, index, NC_LUA_ENTITY);
     if (!object && index == 1 && lua_type(lua, 1) == LUA_TSTRING)
         nc_lua_fail(lua, "an entity is needed, not a string: a method is called with a colon, as in entity:get(...)");
+    if (!object && lua_istable(lua, index))
+        nc_lua_fail(lua, "an entity is needed, not a table: a script's own is self.entity");
     if (!object)
         nc_lua_fail(lua, "an entity is needed, not %s", nc_lua_describe(lua, index));
     return object->entity;
@@ -85,8 +87,13 @@ static int get_component(lua_State *lua) {
 
 /* A Script's properties get their type from its path, so they can only be set once it has been added. */
 static void add_script(lua_State *lua, NcEntity entity) {
+    static const NcLuaOption known[] = {
+        {"path", NC_TYPE_ASSET},
+        {"properties", NC_TYPE_PROPERTIES},
+        {0},
+    };
     NcWorld *world = nc_lua_world(lua);
-    int path = nc_lua_push_options(lua, 3, (const char *const[]){"path", "properties", NULL}), properties = path + 1;
+    int path = nc_lua_push_options(lua, 3, known), properties = path + 1;
     NcScript script = {.path = lua_isnil(lua, path) ? (NcAsset){0} : nc_lua_check_asset(lua, path, NC_ASSET_SCRIPT)};
     nc_lua_check_result(lua, nc_component_add(world, entity, NC_COMPONENT_SCRIPT, &script));
     if (lua_isnil(lua, properties))
@@ -156,9 +163,12 @@ static int list_children(lua_State *lua) {
 typedef enum { ID, NAME, PARENT, WORLD_POSITION, WORLD_ROTATION, LAYER, SCRIPT, FIRST_FLAG } Attribute;
 
 /* The flags follow in the order of their bits. */
-static const char *const attribute_names[] = {
-    "id",    "name",   "parent", "world_position", "world_rotation",
-    "layer", "script", "static", "persistent",     "no_collision_notifications",
+static const NcLuaOption attributes[] = {
+    {"id", NC_TYPE_STRING},           {"name", NC_TYPE_STRING},
+    {"parent", NC_TYPE_ENTITY},       {"world_position", NC_TYPE_VEC3},
+    {"world_rotation", NC_TYPE_QUAT}, {"layer", NC_TYPE_INT},
+    {"script", NC_TYPE_STRUCT},       {"static", NC_TYPE_BOOL},
+    {"persistent", NC_TYPE_BOOL},     {"no_collision_notifications", NC_TYPE_BOOL},
 };
 
 static const luaL_Reg methods[] = {
@@ -174,10 +184,13 @@ static int look_up(lua_State *lua) {
     if (type != LUA_TNIL)
         return type;
     NcSuggestion suggestion = {.typed = nc_str(luaL_tolstring(lua, 2, NULL))};
+    const NcType *transform = nc_world_type(nc_lua_world(lua), NC_COMPONENT_TRANSFORM);
+    if (nc_type_find(transform, suggestion.typed) != NC_NOT_FOUND)
+        nc_lua_fail(lua, "that is a field of the Transform: entity:get(\"Transform\").%s", suggestion.typed.data);
     if (nc_world_find_type(nc_lua_world(lua), suggestion.typed))
         nc_lua_fail(lua, "a component is reached with entity:get(\"%s\")", suggestion.typed.data);
-    for (size_t i = 0; i < NC_COUNT_OF(attribute_names); i++)
-        nc_suggest_offer(&suggestion, nc_str(attribute_names[i]));
+    for (size_t i = 0; i < NC_COUNT_OF(attributes); i++)
+        nc_suggest_offer(&suggestion, nc_str(attributes[i].name));
     for (const luaL_Reg *method = methods; method->name; method++)
         nc_suggest_offer(&suggestion, nc_str(method->name));
     nc_lua_fail_unknown(lua, "entity member", suggestion.typed.data, suggestion.best);
@@ -207,7 +220,6 @@ static int get_attribute(lua_State *lua) {
 }
 
 static NcResult set_flag(lua_State *lua, NcEntity entity, uint32_t flag) {
-    luaL_checktype(lua, 3, LUA_TBOOLEAN);
     uint32_t others = nc_entity_flags(nc_lua_world(lua), entity) & ~flag;
     return nc_entity_set_flags(nc_lua_world(lua), entity, lua_toboolean(lua, 3) ? others | flag : others);
 }
@@ -216,11 +228,15 @@ static int set_attribute(lua_State *lua) {
     Attribute attribute = look_up(lua) == LUA_TFUNCTION ? ID : (Attribute)lua_tointeger(lua, -1);
     NcWorld *world = nc_lua_world(lua);
     NcEntity entity = nc_lua_check_entity(lua, 1);
+    if (attribute == ID || attribute == SCRIPT)
+        nc_lua_fail(lua, "an entity's '%s' cannot be changed", lua_tostring(lua, 2));
+    nc_lua_check_kind(lua, 3, attributes[attribute].kind, attributes[attribute].name);
+    /* As with its components; but a new parent would not save it, which the script must hear. */
+    if (attribute != PARENT && !nc_entity_is_alive(world, entity))
+        return 0;
     NcTransform pose;
     NcResult result;
     switch (attribute) {
-    case ID:
-    case SCRIPT: nc_lua_fail(lua, "an entity's '%s' cannot be changed", lua_tostring(lua, 2));
     case NAME: result = nc_entity_set_name(world, entity, nc_lua_check_text(lua, 3)); break;
     case PARENT: result = nc_entity_set_parent(world, entity, nc_lua_optional_entity(lua, 3), NC_SPACE_WORLD); break;
     case LAYER: result = nc_entity_set_layer(world, entity, nc_lua_check_layer(lua, 3)); break;
@@ -261,9 +277,9 @@ void nc_lua_open_entities(lua_State *lua) {
     NcScripts *scripts = nc_scripts_of(lua);
     luaL_newlibtable(lua, metamethods);
     luaL_newlib(lua, methods);
-    for (size_t i = 0; i < NC_COUNT_OF(attribute_names); i++) {
+    for (size_t i = 0; i < NC_COUNT_OF(attributes); i++) {
         lua_pushinteger(lua, (lua_Integer)i);
-        lua_setfield(lua, -2, attribute_names[i]);
+        lua_setfield(lua, -2, attributes[i].name);
     }
     luaL_setfuncs(lua, metamethods, 1);
     nc_lua_seal_metatable(lua, "entity");

@@ -8,6 +8,18 @@ static const NcInput *input_of(lua_State *lua) {
     return nc_scripts_of(lua)->host->input;
 }
 
+/* "shift", "control" and "alt" name the left key, and mean either. */
+static NcButton other_side(NcStr name, NcButton button) {
+    if (nc_str_find_char(name, '_') != NC_NOT_FOUND)
+        return NC_NO_BUTTON;
+    switch (button) {
+    case NC_KEY_LEFT_SHIFT: return NC_KEY_RIGHT_SHIFT;
+    case NC_KEY_LEFT_CONTROL: return NC_KEY_RIGHT_CONTROL;
+    case NC_KEY_LEFT_ALT: return NC_KEY_RIGHT_ALT;
+    default: return NC_NO_BUTTON;
+    }
+}
+
 /* Whether any of the buttons named passes the test. */
 static int test_buttons(lua_State *lua, bool (*test)(const NcInput *, NcButton)) {
     bool any = false;
@@ -16,7 +28,7 @@ static int test_buttons(lua_State *lua, bool (*test)(const NcInput *, NcButton))
         NcButton button = nc_button_parse(name, &nearest);
         if (!button)
             nc_lua_fail_unknown(lua, "key or button", name.data, nearest);
-        any |= test(input_of(lua), button);
+        any |= test(input_of(lua), button) || test(input_of(lua), other_side(name, button));
     }
     lua_pushboolean(lua, any);
     return 1;

@@ -18,12 +18,12 @@ static int gravity(lua_State *lua) {
     return 1;
 }
 
+/* An entity that was destroyed in this frame may still be pushed, to no effect. */
 static int check_push(lua_State *lua, NcResult result) {
     if (result == NC_ERROR_NOT_FOUND)
         nc_lua_fail(lua, "'%s' has no RigidBody", nc_entity_id(nc_lua_world(lua), nc_lua_check_entity(lua, 1)));
-    if (result != NC_OK)
-        nc_lua_fail(lua,
-                    result == NC_ERROR_STALE ? "the entity is stale: it was destroyed" : "the push is out of range");
+    if (result != NC_OK && result != NC_ERROR_STALE)
+        nc_lua_fail(lua, "the push is out of range");
     return 0;
 }
 
@@ -50,10 +50,13 @@ static int add_torque(lua_State *lua) {
 }
 
 static int raycast(lua_State *lua) {
+    static const NcLuaOption known[] = {
+        {"distance", NC_TYPE_FLOAT}, {"mask", NC_TYPE_FLOAT}, {"skip", NC_TYPE_ENTITY}, {"triggers", NC_TYPE_BOOL}, {0},
+    };
     NcRay ray = {0};
     nc_vector_check(lua, 1, NC_TYPE_VEC3, &ray.origin);
     nc_vector_check(lua, 2, NC_TYPE_VEC3, &ray.direction);
-    int option = nc_lua_push_options(lua, 3, (const char *const[]){"distance", "mask", "skip", "triggers", NULL});
+    int option = nc_lua_push_options(lua, 3, known);
     ray.max_distance = luaL_opt(lua, nc_lua_check_float, option, 0);
     ray.skipped_layers = ~(uint32_t)luaL_optinteger(lua, option + 1, -1);
     ray.skipped = nc_lua_optional_entity(lua, option + 2);

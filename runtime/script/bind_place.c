@@ -1,7 +1,5 @@
 #include "script/bind.h"
 
-#include "base/utf8.h"
-
 enum { PARENT = 1, KEY = 2 };
 
 static void push_view(lua_State *lua, NcLuaPlace view) {
@@ -65,9 +63,18 @@ static _Noreturn void fail_gone(lua_State *lua, const NcLuaPlace *view) {
     nc_lua_fail(lua, "'%s' is static, and cannot move", nc_entity_id(world, view->entity));
 }
 
-static NcPlace check_readable(lua_State *lua) {
+NcPlace nc_lua_check_readable(lua_State *lua) {
     const NcLuaPlace *view = check_view(lua);
     NcPlace place = nc_lua_resolve(lua, 1);
+    if (!place.data)
+        fail_gone(lua, view);
+    return place;
+}
+
+NcPlace nc_lua_check_writable(lua_State *lua) {
+    const NcLuaPlace *view = check_view(lua);
+    NcPlace component = {nc_world_type(nc_lua_world(lua), view->type), nc_lua_edit(lua, view->entity, view->type)};
+    NcPlace place = descend(lua, 1, component);
     if (!place.data)
         fail_gone(lua, view);
     return place;
@@ -86,7 +93,7 @@ static _Noreturn void fail_no_field(lua_State *lua, NcPlace place) {
 
 /* Takes a view and a key. */
 static int get_member(lua_State *lua) {
-    NcPlace place = check_readable(lua), member = step(lua, place, 2);
+    NcPlace place = nc_lua_check_readable(lua), member = step(lua, place, 2);
     if (!member.data && has_fixed_members(place))
         fail_no_field(lua, place);
     if (!member.data) {
@@ -103,30 +110,6 @@ static int get_member(lua_State *lua) {
     return 1;
 }
 
-/* The value is read before the container grows, since it may be a view of that container. */
-static void add_member(lua_State *lua, NcPlace place, const char *name) {
-    NcWorld *world = nc_lua_world(lua);
-    bool is_list = place.type->kind == NC_TYPE_LIST;
-    if (is_list && (!lua_isinteger(lua, 2) || lua_tointeger(lua, 2) != (lua_Integer)nc_place_count(place) + 1))
-        nc_lua_fail(lua, "a list of %d grows only at index %d, not at %s", (int)nc_place_count(place),
-                    (int)nc_place_count(place) + 1, luaL_tolstring(lua, 2, NULL));
-    if (!is_list && (lua_type(lua, 2) != LUA_TSTRING || nc_utf8_find_invalid(nc_lua_check_str(lua, 2)) != NC_NOT_FOUND))
-        nc_lua_fail(lua, "a map's keys are strings of UTF-8");
-    NcPlace draft = nc_place_new(world, place.type->element), member;
-    const char *reason = nc_lua_try_store(lua, 3, draft, name);
-    NcResult result = NC_OK;
-    if (!reason) {
-        result = is_list ? nc_place_insert(world, place, nc_place_count(place), &member)
-                         : nc_place_insert_key(world, place, nc_lua_str(lua, 2), &member);
-        if (result == NC_OK)
-            nc_place_swap(member, draft);
-    }
-    nc_place_free(draft);
-    if (reason)
-        nc_lua_fail(lua, "%s", reason);
-    nc_lua_check_result(lua, result);
-}
-
 static void change_script(lua_State *lua, NcEntity entity) {
     NcWorld *world = nc_lua_world(lua);
     NcAsset path = lua_isnil(lua, 3) ? (NcAsset){0} : nc_lua_check_asset(lua, 3, NC_ASSET_SCRIPT);
@@ -139,34 +122,39 @@ static void change_script(lua_State *lua, NcEntity entity) {
     nc_world_reset_properties(world, entity);
 }
 
-/* Takes a view, a key and a value. Nil removes a map's entry or a list's last element, as it would from a table. */
+/* Where `member` is the key of an element of a keyed list, its new value must not be another's. */
+static void check_new_key(lua_State *lua, NcPlace element, NcPlace member) {
+    if (!check_view(lua)->nested || member.type->kind != NC_TYPE_STRING || lua_type(lua, 3) != LUA_TSTRING)
+        return;
+    lua_getiuservalue(lua, 1, PARENT);
+    NcPlace list = nc_lua_resolve(lua, lua_gettop(lua));
+    if (list.type->kind == NC_TYPE_LIST && list.type->key &&
+        member.data == (char *)element.data + list.type->key->offset)
+        nc_lua_check_key_is_free(lua, list, nc_lua_str(lua, 3), element.data);
+}
+
+/* Takes a view, a key and a value. */
 static int set_member(lua_State *lua) {
-    const NcLuaPlace *view = check_view(lua);
-    NcWorld *world = nc_lua_world(lua);
-    NcPlace place = descend(
-        lua, 1, (NcPlace){nc_world_type(world, view->type), nc_component_edit(world, view->entity, view->type)});
-    if (!place.data)
-        fail_gone(lua, view);
+    NcPlace place = nc_lua_check_writable(lua);
+    if (!has_fixed_members(place)) {
+        nc_lua_set_element(lua, place);
+        return 0;
+    }
+    const NcLuaPlace *view = lua_touserdata(lua, 1);
     NcPlace member = step(lua, place, 2);
-    const char *name = lua_type(lua, 2) == LUA_TSTRING ? lua_tostring(lua, 2) : "an element";
-    bool is_last = place.type->kind == NC_TYPE_LIST && lua_tointeger(lua, 2) == nc_place_count(place);
-    if (!member.data && has_fixed_members(place))
+    if (!member.data)
         fail_no_field(lua, place);
-    else if (lua_isnil(lua, 3) && member.data && place.type->kind == NC_TYPE_MAP)
-        nc_place_remove_key(place, nc_lua_str(lua, 2));
-    else if (lua_isnil(lua, 3) && member.data && is_last)
-        nc_place_remove(place, nc_place_count(place) - 1);
-    else if (view->type == NC_COMPONENT_SCRIPT && !view->nested && member.data && member.type->kind == NC_TYPE_ASSET)
+    if (view->type == NC_COMPONENT_SCRIPT && !view->nested && member.type->kind == NC_TYPE_ASSET) {
         change_script(lua, view->entity);
-    else if (member.data)
-        nc_lua_store(lua, 3, member, name);
-    else if (!lua_isnil(lua, 3))
-        add_member(lua, place, name);
+    } else {
+        check_new_key(lua, place, member);
+        nc_lua_store(lua, 3, member, lua_tostring(lua, 2));
+    }
     return 0;
 }
 
 static int length(lua_State *lua) {
-    NcPlace place = check_readable(lua);
+    NcPlace place = nc_lua_check_readable(lua);
     lua_pushinteger(lua, has_fixed_members(place) ? 0 : nc_place_count(place));
     return 1;
 }
@@ -184,7 +172,7 @@ static int next_member(lua_State *lua) {
 }
 
 static int pairs(lua_State *lua) {
-    NcPlace place = nc_place_unwrap(check_readable(lua));
+    NcPlace place = nc_place_unwrap(nc_lua_check_readable(lua));
     bool is_struct = !place.data || place.type->kind == NC_TYPE_STRUCT;
     size_t count = !place.data ? 0 : is_struct ? place.type->field_count : nc_place_count(place);
     lua_createtable(lua, (int)NC_MIN(count, (size_t)INT32_MAX), 0);
@@ -204,6 +192,13 @@ static int pairs(lua_State *lua) {
     return 2;
 }
 
+static int equal(lua_State *lua) {
+    bool are_views = nc_lua_tagged(lua, 1, NC_LUA_PLACE) && nc_lua_tagged(lua, 2, NC_LUA_PLACE);
+    NcPlace a = are_views ? nc_lua_resolve(lua, 1) : (NcPlace){0}, b = are_views ? nc_lua_resolve(lua, 2) : a;
+    lua_pushboolean(lua, a.data && a.data == b.data && a.type == b.type);
+    return 1;
+}
+
 static int to_string(lua_State *lua) {
     const NcLuaPlace *view = check_view(lua);
     lua_pushfstring(lua, "%s%s", view->nested ? "part of " : "", nc_component_name(nc_lua_world(lua), view->type));
@@ -212,16 +207,22 @@ static int to_string(lua_State *lua) {
 
 /* nc.copy(view): plain tables, which later changes to the component do not reach. */
 static int copy(lua_State *lua) {
-    nc_lua_push_copy(lua, check_readable(lua));
+    nc_lua_push_copy(lua, nc_lua_check_readable(lua));
     return 1;
 }
 
 void nc_lua_open_places(lua_State *lua) {
     static const luaL_Reg metamethods[] = {
-        {"__index", get_member}, {"__newindex", set_member}, {"__len", length},
-        {"__pairs", pairs},      {"__tostring", to_string},  {NULL, NULL},
+        {"__index", get_member},
+        {"__newindex", set_member},
+        {"__len", length},
+        {"__pairs", pairs},
+        {"__tostring", to_string},
+        {"__eq", equal},
+        {NULL, NULL},
     };
     luaL_newlib(lua, metamethods);
+    nc_lua_open_lists(lua);
     nc_lua_seal_metatable(lua, "component");
     nc_scripts_of(lua)->place_metatable = luaL_ref(lua, LUA_REGISTRYINDEX);
     lua_pushcfunction(lua, copy);

@@ -60,10 +60,32 @@ static int each(lua_State *lua) {
     return 1;
 }
 
+/* Entities lie outside Lua's heap, so a loop that makes them without end would be stopped only by time. */
+static void charge_entities(lua_State *lua, uint32_t count_before) {
+    enum { BYTES_FOR_AN_ENTITY = 256 };
+    uint32_t count = nc_entity_count(nc_lua_world(lua));
+    size_t added = count - NC_MIN(count, count_before);
+    if (!nc_sandbox_charge(nc_sandbox_of(lua), added * BYTES_FOR_AN_ENTITY))
+        nc_lua_fail(lua, NC_SANDBOX_OVERDRAWN);
+}
+
+/* The count to charge from. A call that has been refused once gets no more, though it catch the error. */
+static uint32_t begin_adding(lua_State *lua) {
+    uint32_t count = nc_entity_count(nc_lua_world(lua));
+    charge_entities(lua, count);
+    return count;
+}
+
 static int spawn(lua_State *lua) {
+    static const NcLuaOption known[] = {
+        {"parent", NC_TYPE_ENTITY},
+        {"position", NC_TYPE_VEC3},
+        {"rotation", NC_TYPE_QUAT},
+        {0},
+    };
     NcWorld *world = nc_lua_world(lua);
     NcAsset prefab = nc_lua_check_asset(lua, 1, NC_ASSET_PREFAB);
-    int option = nc_lua_push_options(lua, 2, (const char *const[]){"parent", "position", "rotation", NULL});
+    int option = nc_lua_push_options(lua, 2, known);
     NcTransform pose;
     NcSpawnOptions options = {
         .parent = nc_lua_optional_entity(lua, option),
@@ -71,14 +93,19 @@ static int spawn(lua_State *lua) {
         .rotation = nc_vector_optional(lua, option + 2, NC_TYPE_QUAT, &pose.rotation),
     };
     NcEntity root;
+    uint32_t count = begin_adding(lua);
     nc_lua_check_result(lua, nc_scene_spawn(world, nc_asset_name(nc_world_assets(world), prefab), &options, &root));
+    charge_entities(lua, count);
     nc_lua_push_entity(lua, root);
     return 1;
 }
 
 static int create(lua_State *lua) {
-    int option = nc_lua_push_options(
-        lua, 1, (const char *const[]){"parent", "position", "rotation", "scale", "id", "name", "layer", NULL});
+    static const NcLuaOption known[] = {
+        {"parent", NC_TYPE_ENTITY}, {"position", NC_TYPE_VEC3}, {"rotation", NC_TYPE_QUAT}, {"scale", NC_TYPE_VEC3},
+        {"id", NC_TYPE_STRING},     {"name", NC_TYPE_STRING},   {"layer", NC_TYPE_INT},     {0},
+    };
+    int option = nc_lua_push_options(lua, 1, known);
     NcTransform pose = {.rotation = NC_QUAT_IDENTITY, .scale = {1, 1, 1}};
     nc_vector_optional(lua, option + 1, NC_TYPE_VEC3, &pose.position);
     nc_vector_optional(lua, option + 2, NC_TYPE_QUAT, &pose.rotation);
@@ -91,7 +118,9 @@ static int create(lua_State *lua) {
         .layer = luaL_opt(lua, nc_lua_check_layer, option + 6, 0),
     };
     NcEntity entity;
+    uint32_t count = begin_adding(lua);
     nc_lua_check_result(lua, nc_entity_create(nc_lua_world(lua), &options, &entity));
+    charge_entities(lua, count);
     nc_lua_push_entity(lua, entity);
     return 1;
 }
@@ -107,7 +136,9 @@ static int destroy(lua_State *lua) {
 static int act_on_scene(lua_State *lua, NcResult (*act)(NcWorld *, const char *)) {
     NcWorld *world = nc_lua_world(lua);
     NcAsset scene = nc_lua_check_asset(lua, 1, NC_ASSET_SCENE);
+    uint32_t count = begin_adding(lua);
     nc_lua_check_result(lua, act(world, nc_asset_name(nc_world_assets(world), scene)));
+    charge_entities(lua, count);
     return 0;
 }
 

@@ -95,7 +95,7 @@ void nc_script_files_expire(NcScripts *scripts) {
             continue;
         if (nc_script_file(scripts, file->asset)->changed)
             nc_module_forget(lua, file->path);
-        file->changed = false;
+        file->changed = file->has_exhausted = false;
     }
     for (size_t id = 0; id < scripts->files.count; id++) {
         NcScriptFile *file = scripts->files.items[id];

@@ -36,18 +36,22 @@ static int get_member(lua_State *lua) {
     return 1;
 }
 
+static void note_own_callback(lua_State *lua, NcEntity entity) {
+    NcScriptInstance *instance = nc_script_instance(nc_scripts_of(lua), entity);
+    for (NcCallback callback = 0; instance && callback < NC_CALLBACK_COUNT; callback++)
+        instance->has_own_callbacks |= nc_str_is(nc_lua_str(lua, 2), nc_callback_name(callback));
+}
+
 static int set_member(lua_State *lua) {
-    NcEntity entity;
+    NcEntity entity = {0};
     NcPlace property = find_property(lua, &entity);
     if (!property.data) {
+        note_own_callback(lua, entity);
         lua_settop(lua, 3);
         lua_rawset(lua, 1);
         return 0;
     }
-    /* A script may still use its properties between its entity's destruction and the merge; then nobody need hear. */
-    NcWorld *world = nc_scripts_of(lua)->world;
-    if (nc_entity_is_alive(world, entity) && nc_component_edit(world, entity, NC_COMPONENT_SCRIPT))
-        property = find_property(lua, &entity);
+    nc_lua_edit(lua, entity, NC_COMPONENT_SCRIPT);
     nc_lua_store(lua, 3, property, lua_tostring(lua, 2));
     return 0;
 }
@@ -64,7 +68,7 @@ void nc_script_instance_drop(NcScripts *scripts, NcScriptInstance *instance) {
     if (instance->self)
         luaL_unref(scripts->sandbox->lua, LUA_REGISTRYINDEX, instance->self);
     *instance = (NcScriptInstance){0};
-    scripts->order_is_stale = true;
+    scripts->order_has_gaps = true;
 }
 
 NcScriptInstance *nc_script_instance_sync(NcScripts *scripts, NcEntity entity) {
@@ -79,7 +83,8 @@ NcScriptInstance *nc_script_instance_sync(NcScripts *scripts, NcEntity entity) {
     while (scripts->instances.count <= entity.index)
         NC_ARRAY_PUSH(&scripts->instances, (NcScriptInstance){0});
     instance = &scripts->instances.items[entity.index];
-    *instance = (NcScriptInstance){.entity = entity, .file = nc_script_file(scripts, script->path)};
+    *instance = (NcScriptInstance){
+        .entity = entity, .file = nc_script_file(scripts, script->path), .serial = ++scripts->last_serial};
     return instance;
 }
 
@@ -104,13 +109,40 @@ void nc_script_push_self(lua_State *lua, NcEntity entity) {
     lua_setmetatable(lua, -2);
 }
 
-void nc_script_retire(lua_State *lua, NcEntity entity) {
-    NcScriptInstance *instance = nc_script_instance(nc_scripts_of(lua), entity);
-    if (!instance || !instance->started || instance->stopped ||
-        instance->file->references[NC_CALLBACK_ON_DESTROY] == LUA_REFNIL)
-        return;
-    instance->stopped = true;
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, instance->file->references[NC_CALLBACK_ON_DESTROY]);
+static bool push_own_callback(lua_State *lua, const NcScriptInstance *instance, NcCallback callback) {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, instance->self);
-    lua_call(lua, 1, 0);
+    lua_pushstring(lua, nc_callback_name(callback));
+    if (lua_rawget(lua, -2) == LUA_TFUNCTION) {
+        lua_insert(lua, -2);
+        return true;
+    }
+    lua_pop(lua, 2);
+    return false;
+}
+
+bool nc_script_push_callback(NcScripts *scripts, const NcScriptInstance *instance, NcCallback callback) {
+    if (!instance || !instance->started || instance->stopped || !instance->file->loaded)
+        return false;
+    lua_State *lua = scripts->sandbox->running ? scripts->sandbox->running : scripts->sandbox->lua;
+    if (instance->has_own_callbacks && push_own_callback(lua, instance, callback))
+        return true;
+    if (instance->file->references[callback] == LUA_REFNIL)
+        return false;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, instance->file->references[callback]);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, instance->self);
+    return true;
+}
+
+void nc_script_retire(lua_State *lua, NcEntity entity) {
+    NcScripts *scripts = nc_scripts_of(lua);
+    if (!nc_entity_is_alive(scripts->world, entity))
+        return;
+    NcScriptInstance *instance = nc_script_instance(scripts, entity);
+    if (nc_script_push_callback(scripts, instance, NC_CALLBACK_ON_DESTROY)) {
+        instance->stopped = true;
+        lua_call(lua, 1, 0);
+        instance = nc_script_instance(scripts, entity);
+    }
+    if (instance)
+        nc_script_instance_drop(scripts, instance);
 }

@@ -136,7 +136,7 @@ nc = { input = {}, draw = {}, physics = {}, audio = {}, camera = {}, ui = {} }
 ---@field text_size number?
 ---@field line_spacing number?
 ---@field anchor "top_left"|"top_right"|"bottom_left"|"bottom_right"|"center"|nil
----@field font string|false|nil false is the built-in font
+---@field font string|nil a path, or "builtin:font"
 ---@field align "left"|"center"|"right"|nil
 ---@field valign "top"|"middle"|"bottom"|nil
 

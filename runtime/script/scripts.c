@@ -32,56 +32,64 @@ static void report(NcScripts *scripts) {
     nc_report(nc_assets_log(nc_world_assets(scripts->world)), &scripts->diag);
 }
 
-/* What exhausted time or memory once would do so for every entity that runs the file, and its memory must come back. */
-static void stop_file(NcScripts *scripts, NcScriptFile *file) {
-    lua_State *lua = scripts->sandbox->lua;
-    for (size_t i = 0; i < scripts->instances.count; i++) {
-        NcScriptInstance *instance = &scripts->instances.items[i];
-        if (instance->file != file)
-            continue;
-        if (instance->self)
-            luaL_unref(lua, LUA_REGISTRYINDEX, instance->self);
-        instance->self = 0;
-        instance->started = false;
-        instance->stopped = true;
+static void forget_self(NcScripts *scripts, NcScriptInstance *instance) {
+    if (instance->self)
+        luaL_unref(scripts->sandbox->lua, LUA_REGISTRYINDEX, instance->self);
+    instance->self = 0;
+    instance->started = false;
+    instance->stopped = true;
+}
+
+static bool is_memory_short(NcScripts *scripts) {
+    lua_gc(scripts->sandbox->lua, LUA_GCCOLLECT);
+    return scripts->sandbox->heap.used > scripts->sandbox->options.bytes / 4 * 3;
+}
+
+/* A file that exhausts time or memory twice would do so for each of its entities. A hoard of memory is taken from the
+   entity, and failing that from the file. One that lies in a global stays, so the others are given room beside it. */
+static void recover(NcScripts *scripts, NcScriptFile *file, NcScriptInstance *culprit) {
+    if (culprit && is_memory_short(scripts))
+        forget_self(scripts, culprit);
+    if (file->has_exhausted || is_memory_short(scripts)) {
+        for (size_t i = 0; i < scripts->instances.count; i++) {
+            if (scripts->instances.items[i].file == file)
+                forget_self(scripts, &scripts->instances.items[i]);
+        }
+        nc_script_file_unload(scripts, file);
     }
-    nc_script_file_unload(scripts, file);
-    lua_gc(lua, LUA_GCCOLLECT);
+    file->has_exhausted = true;
+    if (is_memory_short(scripts))
+        scripts->sandbox->options.bytes = scripts->host->memory_limit + scripts->host->memory_limit / 2;
+}
+
+/* NULL where the entity's script has been removed or replaced since `before` was copied. */
+static NcScriptInstance *find_again(const NcScripts *scripts, const NcScriptInstance *before) {
+    NcScriptInstance *instance = nc_script_instance(scripts, before->entity);
+    return instance && instance->serial == before->serial ? instance : NULL;
 }
 
 /* Calls the function on the stack on behalf of an entity's script, and stops that script where it fails. */
 static bool call(NcScripts *scripts, const NcScriptInstance *instance, int arguments, int results) {
-    NcEntity entity = instance->entity;
-    NcScriptFile *file = instance->file;
+    const NcScriptInstance before = *instance;
     bool was_muted = nc_world_mute(scripts->world, true);
-    bool ok = nc_sandbox_call(scripts->sandbox, arguments, results, file->path, &scripts->diag);
+    bool ok = nc_sandbox_call(scripts->sandbox, arguments, results, before.file->path, &scripts->diag);
     nc_world_mute(scripts->world, was_muted);
     if (ok)
         return true;
-    const char *id = nc_entity_id(scripts->world, entity);
+    const char *id = nc_entity_id(scripts->world, before.entity);
     if (id)
         nc_diag_hint(&scripts->diag, "the script of '%s' is stopped", id);
-    NcScriptInstance *survivor = nc_script_instance(scripts, entity);
+    NcScriptInstance *survivor = find_again(scripts, &before);
     if (survivor)
         survivor->stopped = true;
     if (scripts->sandbox->exhausted)
-        stop_file(scripts, file);
+        recover(scripts, before.file, survivor);
     return false;
-}
-
-/* Pushes a callback and its `self`, where the script runs and has one. */
-static bool push_callback(NcScripts *scripts, const NcScriptInstance *instance, NcCallback callback) {
-    if (!scripts->sandbox || !instance || instance->stopped || !instance->self || !instance->file->loaded ||
-        instance->file->references[callback] == LUA_REFNIL || (!instance->started && callback != NC_CALLBACK_START))
-        return false;
-    lua_rawgeti(scripts->sandbox->lua, LUA_REGISTRYINDEX, instance->file->references[callback]);
-    lua_rawgeti(scripts->sandbox->lua, LUA_REGISTRYINDEX, instance->self);
-    return true;
 }
 
 static bool call_callback(NcScripts *scripts, NcEntity entity, NcCallback callback) {
     const NcScriptInstance *instance = nc_script_instance(scripts, entity);
-    return !push_callback(scripts, instance, callback) || call(scripts, instance, 1, 0);
+    return !nc_script_push_callback(scripts, instance, callback) || call(scripts, instance, 1, 0);
 }
 
 static int prepare_self(lua_State *lua) {
@@ -150,47 +158,31 @@ static void take_changes(NcScripts *scripts) {
             call_callback(scripts, entity, NC_CALLBACK_ON_DESTROY);
         instance = nc_script_instance_sync(scripts, entity);
         if (instance && !instance->listed) {
-            instance->listed = scripts->order_is_stale = scripts->has_unstarted = true;
+            instance->listed = scripts->has_unstarted = true;
             NC_ARRAY_PUSH(&scripts->order, entity);
         }
     }
 }
 
-static void refresh_order(NcScripts *scripts) {
-    uint64_t version = nc_world_hierarchy_version(scripts->world);
-    if (!scripts->order_is_stale && version == scripts->hierarchy_version)
+/* A `start` that failed is tried again after a reload. */
+static void start(NcScripts *scripts, NcEntity entity) {
+    NcScriptInstance *instance = nc_script_instance(scripts, entity);
+    if (!instance || instance->started || !prepare(scripts, entity))
         return;
-    /* An entity whose Script was replaced is in the list twice; clearing its mark lets only the first stay. */
-    NcEntityArray *order = &scripts->order;
-    size_t kept = 0;
-    for (size_t i = 0; i < order->count; i++) {
-        NcScriptInstance *instance = nc_script_instance(scripts, order->items[i]);
-        if (instance && instance->listed && nc_entity_is_alive(scripts->world, instance->entity)) {
-            instance->listed = false;
-            order->items[kept++] = instance->entity;
-        }
-    }
-    order->count = kept;
-    for (size_t i = 0; i < kept; i++)
-        scripts->instances.items[order->items[i].index].listed = true;
-    nc_world_sort_entities(scripts->world, order->items, kept);
-    scripts->order_is_stale = false;
-    scripts->hierarchy_version = version;
+    instance = nc_script_instance(scripts, entity);
+    if (!instance || !instance->self)
+        return;
+    instance->started = true;
+    const NcScriptInstance before = *instance;
+    if (!call_callback(scripts, entity, NC_CALLBACK_START) && (instance = find_again(scripts, &before)))
+        instance->started = false;
 }
 
 void nc_scripts_start(NcScripts *scripts) {
     take_changes(scripts);
-    refresh_order(scripts);
-    for (size_t i = 0; scripts->has_unstarted && i < scripts->order.count; i++) {
-        NcEntity entity = scripts->order.items[i];
-        NcScriptInstance *instance = nc_script_instance(scripts, entity);
-        if (!instance || instance->started || !prepare(scripts, entity) ||
-            !call_callback(scripts, entity, NC_CALLBACK_START))
-            continue;
-        instance = nc_script_instance(scripts, entity);
-        if (instance && instance->self)
-            instance->started = true;
-    }
+    nc_script_order_refresh(scripts);
+    for (size_t i = 0; scripts->has_unstarted && i < scripts->order.count; i++)
+        start(scripts, scripts->order.items[i]);
     scripts->has_unstarted = false;
     report(scripts);
 }
@@ -198,8 +190,9 @@ void nc_scripts_start(NcScripts *scripts) {
 void nc_scripts_run(NcScripts *scripts, NcCallback callback, double seconds) {
     for (size_t i = 0; i < scripts->order.count; i++) {
         const NcScriptInstance *instance = nc_script_instance(scripts, scripts->order.items[i]);
-        if (!instance || instance->file->references[callback] == LUA_REFNIL ||
-            !nc_entity_is_alive(scripts->world, instance->entity) || !push_callback(scripts, instance, callback))
+        if (!instance || (instance->file->references[callback] == LUA_REFNIL && !instance->has_own_callbacks) ||
+            !nc_entity_is_alive(scripts->world, instance->entity) ||
+            !nc_script_push_callback(scripts, instance, callback))
             continue;
         if (callback == NC_CALLBACK_DRAW) {
             nc_draw_reset(scripts->host->draw);
@@ -220,7 +213,8 @@ void nc_scripts_notify(NcScripts *scripts, const NcContactEvent *event) {
         [NC_TRIGGER_EXIT] = NC_CALLBACK_ON_TRIGGER_EXIT,
     };
     const NcScriptInstance *instance = nc_script_instance(scripts, event->entity);
-    if (!nc_entity_is_alive(scripts->world, event->entity) || !push_callback(scripts, instance, callbacks[event->kind]))
+    if (!nc_entity_is_alive(scripts->world, event->entity) ||
+        !nc_script_push_callback(scripts, instance, callbacks[event->kind]))
         return;
     lua_State *lua = scripts->sandbox->lua;
     bool enters = event->kind == NC_COLLISION_ENTER || event->kind == NC_TRIGGER_ENTER;
@@ -271,7 +265,7 @@ void nc_scripts_reload(NcScripts *scripts) {
     if (scripts->sandbox)
         nc_script_files_expire(scripts);
     take_changes(scripts);
-    refresh_order(scripts);
+    nc_script_order_refresh(scripts);
     /* Every self has its new code before any runs, since scripts call one another. */
     for (size_t i = 0; i < scripts->order.count; i++) {
         NcScriptInstance *instance = nc_script_instance(scripts, scripts->order.items[i]);

@@ -16,6 +16,7 @@ typedef struct {
     NcBuffer source;
     const NcType *properties;
     bool readable, changed;
+    bool has_exhausted; /* time or memory, since the last reload */
 
     /* Once the file has run as a script: its callbacks, where a missing one is LUA_REFNIL, and its selves' metatable.
      */
@@ -26,8 +27,10 @@ typedef struct {
 typedef struct {
     NcEntity entity; /* null for a free slot */
     NcScriptFile *file;
-    int self; /* a registry reference, or 0 until it is needed */
+    int self;        /* a registry reference, or 0 until it is needed */
+    uint32_t serial; /* tells it from a later script on the same entity */
     bool listed, started, stopped;
+    bool has_own_callbacks; /* its `self` was given a member with a callback's name */
 } NcScriptInstance;
 
 struct NcScripts {
@@ -42,9 +45,11 @@ struct NcScripts {
 
     NC_ARRAY(NcScriptInstance) instances; /* by entity index; any Lua code may move them */
     NcWatch *watch;
+    uint32_t last_serial;
     NcEntityArray order;
+    size_t sorted_count; /* the rest of `order` was added since */
     uint64_t hierarchy_version;
-    bool order_is_stale, has_unstarted;
+    bool order_has_gaps, has_unstarted;
 
     NcBuffer save_bytes;
     int entity_objects, entity_metatable, place_metatable; /* registry references */
@@ -92,5 +97,13 @@ void nc_script_push_self(lua_State *lua, NcEntity entity);
 /* Pushes the metatable for the selves of a file whose table is at the top of the stack. */
 void nc_script_push_self_metatable(lua_State *lua);
 
-/* From inside Lua, before a Script is removed or replaced: calls its on_destroy. */
+/* Pushes a callback and its `self`, where the script runs and has one. Raises nothing between calls. */
+bool nc_script_push_callback(NcScripts *scripts, const NcScriptInstance *instance, NcCallback callback);
+
+/* From inside Lua, before a Script is removed or replaced: calls its on_destroy, and ends it. */
 void nc_script_retire(lua_State *lua, NcEntity entity);
+
+/* order.c */
+
+/* Drops from `order` what no longer runs, and sorts the rest: parents first, siblings by id. */
+void nc_script_order_refresh(NcScripts *scripts);

@@ -1,8 +1,11 @@
 /* Between Lua values and the values in components. */
 #include "script/bind.h"
 
+#include "base/map.h"
 #include "base/utf8.h"
 #include "sandbox/vector.h"
+
+#include <math.h>
 
 enum { STACK_FOR_A_LEVEL = 12 };
 
@@ -71,7 +74,10 @@ static bool read_variant(lua_State *lua, int index, NcTypeKind kind, NcVariant *
     }
     case NC_TYPE_ENTITY: {
         const NcLuaEntity *entity = nc_lua_tagged(lua, index, NC_LUA_ENTITY);
-        value->as.entity = entity ? entity->entity : (NcEntity){0};
+        const NcWorld *world = nc_lua_world(lua);
+        bool is_dying = entity && !nc_entity_is_alive(world, entity->entity) &&
+                        nc_component_has(world, entity->entity, NC_COMPONENT_TRANSFORM);
+        value->as.entity = entity && !is_dying ? entity->entity : (NcEntity){0};
         return entity || type == LUA_TNIL;
     }
     case NC_TYPE_ASSET:
@@ -102,6 +108,20 @@ static const char *mismatch(lua_State *lua, int index, NcTypeKind kind, const ch
     return lua_pushfstring(lua, "'%s' takes %s, not %s", name, wanted, given);
 }
 
+void nc_lua_check_kind(lua_State *lua, int index, NcTypeKind kind, const char *name) {
+    NcVariant value;
+    if (kind >= NC_TYPE_LIST)
+        return;
+    if (!read_variant(lua, index, kind, &value))
+        nc_lua_fail(lua, "%s", mismatch(lua, index, kind, name));
+    float parts[4];
+    memcpy(parts, &value.as, sizeof parts);
+    for (size_t i = 0; i < (kind == NC_TYPE_FLOAT ? 1 : nc_vector_size(kind)); i++) {
+        if (!isfinite(parts[i]))
+            nc_lua_fail(lua, "'%s' must be finite", name);
+    }
+}
+
 static const char *refusal(lua_State *lua, NcResult result, const char *name) {
     return result == NC_OK ? NULL
                            : lua_pushfstring(lua, "cannot set '%s': %s", name, nc_world_error(nc_lua_world(lua)));
@@ -109,11 +129,37 @@ static const char *refusal(lua_State *lua, NcResult result, const char *name) {
 
 static const char *fill(lua_State *lua, int index, NcPlace place, const char *name);
 
+static const char *check_keys(lua_State *lua, NcPlace list, const char *name) {
+    NcMap seen = {0};
+    const char *repeated = NULL;
+    for (size_t i = 0; list.type->key && i < nc_place_count(list) && !repeated; i++) {
+        NcStr key = nc_lua_element_key(list, nc_place_at(list, i));
+        if (nc_map_get(&seen, key) != NC_NOT_FOUND)
+            repeated = key.data;
+        nc_map_put(&seen, key, i);
+    }
+    nc_map_free(&seen);
+    return repeated ? lua_pushfstring(lua, "'%s' would have two elements with the key '%s'", name, repeated) : NULL;
+}
+
+/* Null entities and assets are nil, so a list of them may have gaps. */
+static bool measure_list(lua_State *lua, int table, NcTypeKind element, size_t *length) {
+    enum { LONGEST_WITH_GAPS = 1 << 20 };
+    size_t count = 0;
+    bool is_list = true;
+    *length = 0;
+    for (lua_pushnil(lua); lua_next(lua, table); lua_pop(lua, 1), count++) {
+        lua_Integer key = lua_isinteger(lua, -2) ? lua_tointeger(lua, -2) : 0;
+        is_list = is_list && key > 0;
+        *length = NC_MAX(*length, (size_t)key);
+    }
+    bool takes_nil = element == NC_TYPE_ENTITY || element == NC_TYPE_ASSET;
+    return is_list && (count == *length || (takes_nil && *length <= LONGEST_WITH_GAPS));
+}
+
 static const char *fill_list(lua_State *lua, int table, NcPlace list, const char *name) {
-    size_t count = 0, length = lua_rawlen(lua, table);
-    for (lua_pushnil(lua); lua_next(lua, table); lua_pop(lua, 1))
-        count++;
-    if (count != length)
+    size_t length;
+    if (!measure_list(lua, table, list.type->element->kind, &length))
         return lua_pushfstring(lua, "'%s' takes a list, with no gaps or named keys", name);
     nc_place_clear(list);
     for (size_t i = 0; i < length; i++) {
@@ -124,7 +170,7 @@ static const char *fill_list(lua_State *lua, int table, NcPlace list, const char
             return reason;
         lua_settop(lua, table);
     }
-    return NULL;
+    return check_keys(lua, list, name);
 }
 
 static const char *fill_members(lua_State *lua, int table, NcPlace place, const char *name) {
@@ -163,6 +209,8 @@ static const char *fill(lua_State *lua, int index, NcPlace place, const char *na
         NcVariant value;
         if (!read_variant(lua, index, kind, &value))
             return mismatch(lua, index, kind, name);
+        if (kind == NC_TYPE_STRING && !nc_sandbox_charge(nc_sandbox_of(lua), lua_rawlen(lua, index)))
+            return NC_SANDBOX_OVERDRAWN;
         return refusal(lua, nc_place_set(nc_lua_world(lua), place, value), name);
     }
     if (!lua_checkstack(lua, STACK_FOR_A_LEVEL))

@@ -1,4 +1,6 @@
 """What a script cannot do, in the player and in the tools."""
+import json
+
 import pytest
 
 from game import scripted
@@ -11,6 +13,8 @@ ENDLESS = {
     "pattern": 'local found = ("a"):rep(60):find(("a*"):rep(40) .. "b")',
     "memory": "self.hoard = {} while true do self.hoard[#self.hoard + 1] = ('x'):rep(1000) .. #self.hoard end",
     "doubling": "local text = 'x' while true do text = text .. text end",
+    "global": "while true do hoard = {hoard} end",
+    "text": "local u, text = nc.create():add('Unit'), ('x'):rep(1 << 20) while true do u.label = text end",
     "recursion": "local function down() return 1 + down() end down()",
 }
 
@@ -23,6 +27,23 @@ def test_what_never_ends_is_stopped_and_the_rest_goes_on(game, name):
     done = game.play("--set", "scripts.time_limit=0.1", "--set", "scripts.memory_limit=16", frames=3, status=1)
     assert done.stderr.startswith("a.lua:1:") and ("stopped" in done.stderr.splitlines()[0] or name == "recursion")
     assert done.stdout.split() == ["1048576"] * 3
+
+
+def test_an_endless_loop_stops_its_entity_alone_and_a_second_one_the_file(game):
+    source = """return {properties = {from = 9}, update = function(self)
+      while nc.frame() >= self.from do end
+      print(self.entity.id)
+    end}"""
+    game.build({"a": scripted("a.lua", {"from": 0}), "b": scripted("a.lua", {"from": 2}), "c": scripted("a.lua")},
+               a=source)
+    assert game.play("--set", "scripts.time_limit=0.1", frames=4, status=1).stdout.split() == ["b", "c", "b", "c"]
+
+
+def test_endless_spawning_is_stopped_by_the_limit_on_memory(game):
+    game.project.scene("p.prefab.json", {"r": {}, **{f"c{number}": {"parent": "r"} for number in range(99)}})
+    game.build({"a": scripted("a.lua")}, a='return {start = function() while true do nc.spawn("p.prefab.json") end end}')
+    done = game.play("--set", "scripts.memory_limit=1", "--stats", "-", status=1)
+    assert "memory" in done.stderr and json.loads(done.stdout)["entities"] == 4101
 
 
 def test_nothing_reaches_outside(game):

@@ -54,6 +54,31 @@ def test_lists_maps_and_structs_are_live_views(game):
     assert game.dumped("b")["drops"] == [{"item": "oil", "count": 4}]
 
 
+def test_the_table_library_keeps_lists_of_structs_whole(game):
+    game.start("""
+        local drops = self.entity:get("Unit").drops
+        for count, item in ipairs({"c", "a", "d", "b"}) do table.insert(drops, 1, {item = item, count = count}) end
+        assert(table.remove(drops, 2).item == "d" and table.remove(drops, 4) == nil)
+        table.sort(drops, function(x, y) return x.item < y.item end)
+        drops.e = {count = 5}
+        drops.a = nil
+        drops.b = {count = 9}
+        assert(drops[1] == drops.b and drops[1] ~= drops[2])""")
+    assert game.dumped()["drops"] == [{"item": "b", "count": 9}, {"item": "c", "count": 1}, {"item": "e", "count": 5}]
+
+
+def test_a_list_of_entities_keeps_the_places_of_those_that_are_gone(game):
+    game.build({"a": scripted("a.lua", {"one": ["b", "a", "b"]}), "b": {}}, a="""
+        local entities = {type = "list", of = "entity"}
+        return {properties = {one = entities, two = entities}, start = function(self)
+          nc.destroy(nc.find("b"))
+          self.two = self.one
+          table.insert(self.one, 1, self.entity)
+          table.remove(self.one, 2)
+        end}""")
+    assert game.dump()["a"]["components"]["Script"]["properties"] == {"one": ["a", "a", None], "two": [None, "a"]}
+
+
 def test_a_write_of_many_parts_happens_wholly_or_not_at_all(game):
     game.start("""
         local unit = self.entity:get("Unit")
@@ -73,6 +98,7 @@ def test_vectors(game):
         near(nc.color("#ff8000"), nc.color(1, 0.2158605, 0))
         assert(2 * nc.vec2(1, 2) / 4 - -nc.vec2(1, 1) == nc.vec2(1.5, 2))
         assert(nc.vec3(1, 0, 0):cross(nc.vec3(0, 1, 0)) == nc.vec3(0, 0, 1))
+        assert(nc.vec3({x = 1, y = 2, z = 3}) == nc.vec3(1, 2, 3) and nc.color({r = 1, g = 1, b = 1}) == nc.color())
         assert(nc.vec3(3, 0, 4):length() == 5 and nc.vec3():normalized() == nc.vec3())
         assert(tostring(nc.vec3(1, 0.5, -0.0)) == "vec3(1, 0.5, 0)")""")
 
@@ -94,6 +120,17 @@ def test_vectors(game):
     ('nc.find("wall"):get("Transform").position = nc.vec3()', "static"),
     ('nc.spawn("gone.prefab.json")', "needs an asset property"),
     ('nc.create({postion = nc.vec3()})', "did you mean 'position'"),
+    ('nc.create({position = 3})', "'position' takes a vec3, not 3"),
+    ('nc.create({position = {x = 1, y = 2}})', "'position' takes a vec3"),
+    ('nc.draw.style({align = "middle"})', "'align' takes one of 'left', 'center', 'right'"),
+    ('nc.physics.raycast({0, 0, 0}, {0, 1, 0}, {triggers = "false"})', "'triggers' takes a bool"),
+    ('nc.destroy(self)', "self.entity"),
+    ('self.entity.world_position = nc.vec3(1 / 0, 0, 0)', "'world_position' must be finite"),
+    ('self.entity.position = nc.vec3()', 'get("Transform").position'),
+    ('nc.vec3():normalize()', "did you mean 'normalized'"),
+    ('self.entity:get("Unit").drops = {{item = "a"}, {item = "a"}}', "two elements with the key 'a'"),
+    ('local d = self.entity:get("Unit").drops d.a = {} table.insert(d, {item = "a"})', "already has the key 'a'"),
+    ('local d = self.entity:get("Unit").drops d.a = {} d.b = {} d.b.item = "a"', "already has the key 'a'"),
     ('nc.input.down("spcae")', "did you mean 'space'"),
     ('nc.physics.add_force(self.entity, nc.vec3())', "no RigidBody"),
     ('nc.save("../outside")', "a save slot is a plain name"),
@@ -188,6 +225,38 @@ def test_modules_are_found_shared_and_packed(game):
         count.n = count.n + 1
         print(require("lib/count.lua").n, require "lib/late" .n)""")
     assert done.stdout == "1\t1\n"
+
+
+def test_a_module_may_be_a_folder_or_lie_beside_its_user(game):
+    game.project.write("lib/init.lua", 'return require("./name")')
+    game.project.write("lib/name.lua", 'return "inner"')
+    game.project.write("name.lua", 'return "outer"')
+    assert game.start('print(require("lib"), require("name"))').stdout == "inner\touter\n"
+
+
+def test_built_in_shapes_that_a_script_names_are_packed(game):
+    game.start("""
+        self.entity:add("MeshRenderer", {mesh = "builtin:cube"})
+        self.entity:add("Collider", {shape = "hull", hull = "builtin:cube"})
+        nc.create({id = "floor"}):add("ConcaveCollider", {mesh = "builtin:plane"})""")
+    assert game.dumped("a", "Collider")["hull"] == "builtin:cube"
+
+
+def test_shift_means_either_key(game):
+    game.build({"a": scripted("a.lua")}, a='return {start = function() print(nc.input.down("shift"), '
+                                           'nc.input.down("left_shift")) end}')
+    game.project.write("input.txt", "0 key down right_shift")
+    assert game.play("--input", "input.txt").stdout.split() == ["true", "false"]
+
+
+def test_a_set_of_selves_is_visited_in_order(game):
+    game.project.write("b.lua", "return {}")
+    names = [f"b{number:02}" for number in range(20)]
+    assert game.start("""
+        local set = {}
+        for entity in nc.each("Script") do set[entity.script] = true end
+        for script in pairs(set) do print(script.entity.id) end""",
+                      {name: scripted("b.lua") for name in names}).stdout.split() == ["a", *names]
 
 
 def test_saved_tables_come_back_whole_and_damage_is_refused(game):

@@ -49,14 +49,24 @@ static void need_required_modules(NcImport *import, NcLocator *script) {
     }
 }
 
-/* Text has a default font, and any script may give an entity a built-in mesh by naming it. */
+static bool mentions(NcStr text, const char *word) {
+    return nc_str_find(text, nc_str(word)) != NC_NOT_FOUND;
+}
+
+/* Text has a default font, and any script may give an entity a built-in shape by naming it. */
 static void need_builtins(NcImport *import, NcStr text) {
     static const char *const meshes[] = {"builtin:cube", "builtin:sphere", "builtin:plane", "builtin:capsule"};
     for (size_t i = 0; i < NC_COUNT_OF(meshes); i++) {
-        if (nc_str_find(text, nc_str(meshes[i])) != NC_NOT_FOUND)
-            nc_import_need(import, nc_str(meshes[i]), NC_ASSET_MODEL);
+        if (!mentions(text, meshes[i]))
+            continue;
+        nc_import_need(import, nc_str(meshes[i]), NC_ASSET_MODEL);
+        if (mentions(text, "hull") && strcmp(meshes[i], "builtin:plane") != 0)
+            nc_import_need(import, nc_str(meshes[i]), NC_ASSET_HULL);
+        if (mentions(text, "ConcaveCollider"))
+            nc_import_need(import, nc_str(meshes[i]), NC_ASSET_CONCAVE);
     }
-    if (nc_str_find(text, NC_STR("text")) != NC_NOT_FOUND || nc_str_find(text, NC_STR("UIText")) != NC_NOT_FOUND)
+    if (mentions(text, "text") || mentions(text, "UIText") || mentions(text, "measure") ||
+        mentions(text, NC_DEFAULT_FONT))
         nc_import_need(import, NC_STR(NC_DEFAULT_FONT), NC_ASSET_FONT);
 }
 
@@ -82,6 +92,19 @@ static void add_stand_ins(lua_State *lua) {
     lua_pop(lua, 2);
 }
 
+/* A script may inherit its properties through a metatable, whose code must run under the limits. */
+static int load_script(lua_State *lua) {
+    lua_pushcfunction(lua, nc_module_load);
+    lua_insert(lua, 1);
+    lua_call(lua, 1, 1);
+    if (lua_istable(lua, 1)) {
+        lua_pushliteral(lua, "properties");
+        lua_getfield(lua, 1, "properties");
+        lua_rawset(lua, 1);
+    }
+    return 1;
+}
+
 static bool run_top_level(NcImport *import, NcLocator *script, const NcType **properties) {
     NcSandbox *sandbox =
         nc_sandbox_create(&(NcSandboxOptions){.context = import, .source = read_source}, &import->diag);
@@ -89,7 +112,7 @@ static bool run_top_level(NcImport *import, NcLocator *script, const NcType **pr
         return false;
     lua_State *lua = sandbox->lua;
     add_stand_ins(lua);
-    lua_pushcfunction(lua, nc_module_load);
+    lua_pushcfunction(lua, load_script);
     lua_pushlstring(lua, script->file.data, script->file.size);
     bool ok = nc_sandbox_call(sandbox, 1, 1, script->file, &import->diag);
     if (ok && lua_istable(lua, -1))
@@ -147,7 +170,7 @@ static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, Nc
 }
 
 const NcImporter nc_script_importer = {
-    .version = 1,
+    .version = 2,
     .zstd_level = 12,
     .cook = cook,
     .verify = verify,
