@@ -133,7 +133,7 @@ static NcStr make_room(NcSplice *container, NcSplice *before, NcStr json) {
         return concatenate(container->editor, layout.line_end, layout.margin, NC_STR(""));
     }
     NcStr separator = inline_separator(members);
-    if (before != members->first)
+    if (!before || before != members->first)
         return separator;
     NcStr space = nc_trivia_space(before->text.lead);
     set_lead_space(before, separator);

@@ -20,7 +20,8 @@ def edited(entities, seed, rename_of):
 
 
 def with_field(entities, field):
-    return {name: {**entity, "components": {**entity["components"], "Unit": {**entity["components"]["Unit"], field: 5000}}}
+    return {name: {**entity,
+                   "components": {**entity["components"], "Unit": {**entity["components"]["Unit"], field: 5000}}}
             for name, entity in entities.items()}
 
 

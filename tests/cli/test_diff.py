@@ -91,7 +91,8 @@ def test_a_rename_needs_one_candidate_with_content(project):
     assert "renamed" not in diff(project, {"a": {}}, {"b": {}})
     assert "renamed" not in diff(project, {"a": unit(hp=1)}, {"b": unit(hp=1), "c": unit(hp=1)})
     for options in ((), ("--resolved",)):
-        assert "renamed from a" in diff(project, {"a": unit(hp=1, target="a")}, {"b": unit(target="b", hp=1.0)}, *options)
+        assert "renamed from a" in diff(project, {"a": unit(hp=1, target="a")}, {"b": unit(target="b", hp=1.0)},
+                                        *options)
 
 
 def test_markdown_keeps_text_as_text_and_fits_its_size(project):
@@ -131,7 +132,8 @@ def test_whole_packs_list_their_scenes_and_entries(project):
         project.write("s.lua", f"return {{ n = {layer} }}")
         project.run("ncbuild", "build", "-o", f"{layer}.ncpak", "--profile", ("dev", "release")[layer - 1])
     files = project.json("prefabdiff", "diff", "1.ncpak", "2.ncpak", "--json", status=1)["files"]
-    assert [(file["name"], file["entities"][0]["id"]) for file in files] == [("b.scene.json", "b"), ("entries", "s.lua")]
+    assert [(file["name"], file["entities"][0]["id"]) for file in files] == [("b.scene.json", "b"),
+                                                                             ("entries", "s.lua")]
     project.run("prefabdiff", "diff", "1.ncpak", "2.ncpak", "--scene", "a.scene.json")
 
 
@@ -144,7 +146,8 @@ def test_a_patch_touches_only_its_bytes(project):
 
 
 def test_a_patch_that_does_not_fit_changes_nothing(project):
-    patch = diff(project, {"a": unit(hp=1), "b": unit(hp=1)}, {"a": unit(hp=2), "b": unit(hp=2)}, "--format", "json-patch")
+    patch = diff(project, {"a": unit(hp=1), "b": unit(hp=1)}, {"a": unit(hp=2), "b": unit(hp=2)}, "--format",
+                 "json-patch")
     before = project.scene("c.scene.json", {"a": unit(hp=1), "b": unit(hp=7)}).read_text()
     assert "is 7" in project.run("prefabdiff", "apply", "c.scene.json", "-", stdin=patch, status=1).stderr
     assert project.read("c.scene.json") == before
@@ -194,7 +197,8 @@ def as_instance(overrides, old):
     for name, laid in overrides.items():
         laid = inside(laid)
         if name in old:
-            entities["i"]["overrides"][name] = {**laid, "parent": "i"} if laid and laid.get("parent", 1) is None else laid
+            entities["i"]["overrides"][name] = {**laid, "parent": "i"} if laid and laid.get("parent",
+                                                                                            1) is None else laid
         else:
             entities[f"i/{name}"] = {"parent": "i", **laid}
     return entities
@@ -221,4 +225,5 @@ def test_the_laws_of_diffs(project):
         flat_old = project.json("scenec", "flatten", "old.scene.json")["entities"]
         project.scene("laid.scene.json", as_instance(overrides, flat_old))
         project.scene("wanted.scene.json", {"i": {"prefab": "new.scene.json"}})
-        assert project.json("scenec", "flatten", "laid.scene.json") == project.json("scenec", "flatten", "wanted.scene.json")
+        assert project.json("scenec", "flatten", "laid.scene.json") == project.json("scenec", "flatten",
+                                                                                    "wanted.scene.json")

@@ -28,7 +28,8 @@ LEVEL = """{
 
 
 def git(project, *arguments, status=0):
-    return project.run("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *arguments, status=status)
+    return project.run("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *arguments,
+                       status=status)
 
 
 def commit(project):
@@ -89,7 +90,8 @@ def test_git_stops_where_a_merge_by_lines_would_break_the_scene(repository):
     commit(repository)
     diverge(repository, {"s.scene.json": {"version": 1, "entities": {**far, "k": unit(hp=2)}}},
             {"s.scene.json": {"version": 1, "entities": {"a": unit(hp=1), **far, "k": unit(hp=2, target="a")}}})
-    assert "my game/s.scene.json: error: k.Unit.target: theirs refers to 'a'" in git(repository, "merge", "side", status=1).stderr
+    assert "my game/s.scene.json: error: k.Unit.target: theirs refers to 'a'" in git(repository, "merge", "side",
+                                                                                     status=1).stderr
     git(repository, "diff", "HEAD")
     git(repository, "diff", "--cached")
     text = repository.read("my game/s.scene.json")
@@ -122,15 +124,15 @@ def edit_prefab(project, change):
 
 def summary(project):
     """For each scene: the changed paths by entity, and the state of each override that is named."""
-    return {scene["name"]: ({entity["id"]: [field["path"] for field in entity["fields"]] for entity in scene["entities"]},
+    return {scene["name"]: ({item["id"]: [field["path"] for field in item["fields"]] for item in scene["entities"]},
                             {(item["entity"], item["path"]): item["state"] for item in scene["overrides"]})
             for scene in json.loads(impact(project, "--format", "json").stdout)["scenes"]}
 
 
 def test_impact_through_variants_and_nesting(repository):
     repository.scene("my game/squad.prefab.json", {"squad": {}, "lead": tank(parent="squad")})
-    repository.scene("my game/s.scene.json", {"s": {"prefab": "squad.prefab.json"}, "h": {"prefab": "heavy.prefab.json"},
-                                              "t": tank(**unit(hp=50))})
+    repository.scene("my game/s.scene.json", {
+        "s": {"prefab": "squad.prefab.json"}, "h": {"prefab": "heavy.prefab.json"}, "t": tank(**unit(hp=50))})
     commit(repository)
     git(repository, "checkout", "-qb", "side")
     git(repository, "checkout", "-q", "main")
@@ -201,7 +203,8 @@ def test_impact_has_trouble_with_an_unknown_revision_or_a_broken_file(repository
 def test_the_page_has_pictures_or_says_why_not(repository):
     def scene(x):
         cube = {"MeshRenderer": {"mesh": "builtin:cube"}, "Transform": {"position": [x, 0, -4]}}
-        repository.scene("my game/s.scene.json", {"eye": {"components": {"Camera": {}}}, "<script>": {"components": cube}})
+        repository.scene("my game/s.scene.json",
+                         {"eye": {"components": {"Camera": {}}}, "<script>": {"components": cube}})
 
     scene(-1)
     commit(repository)

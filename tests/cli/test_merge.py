@@ -31,7 +31,8 @@ CLEAN = {
     "both add an entity": ({"a": A}, {"a": A, "x": {}}, {"a": A, "y": B}, {"a": A, "x": {}, "y": B}),
     "both add the same entity": ({}, {"a": unit(speed=1.0)}, {"a": unit(speed=1)}, {"a": unit(speed=1)}),
     "one drops the last component, one adds another": (
-        {"a": B}, {"a": {}}, {"a": {"components": {"Unit": {"hp": 2}, "Glow": {}}}}, {"a": {"components": {"Glow": {}}}}),
+        {"a": B}, {"a": {}}, {"a": {"components": {"Unit": {"hp": 2},
+                                                   "Glow": {}}}}, {"a": {"components": {"Glow": {}}}}),
     "a spelt-out default is no edit": ({"a": unit()}, {"a": unit(hp=100)}, {"a": unit(hp=5)}, {"a": unit(hp=5)}),
     "a respelt entity may be deleted": ({"a": unit(), "k": {}}, {"a": unit(hp=100), "k": {}}, {"k": {}}, {"k": {}}),
     "a field under its new name": ({"a": unit(health=1)}, {"a": unit(hp=1)}, {"a": unit(health=2)}, {"a": unit(hp=2)}),
@@ -43,7 +44,8 @@ CLEAN = {
                                  {"a": drops("m2", "b1", "z1")}),
     "a reordered keyed list": ({"a": drops("a1", "b1")}, {"a": drops("b1", "a1")}, {"a": drops("a2", "b1")},
                                {"a": drops("b1", "a2")}),
-    "lists merge as lines do": ({"a": unit(waves=[1, 2, 3])}, {"a": unit(waves=[0, 1, 2, 3])}, {"a": unit(waves=[1, 2])},
+    "lists merge as lines do": ({"a": unit(waves=[1, 2, 3])}, {"a": unit(waves=[0, 1, 2, 3])},
+                                {"a": unit(waves=[1, 2])},
                                 {"a": unit(waves=[0, 1, 2])}),
     "a rename carries edits and references": (
         {"t": tank(layer=1)}, {"u": tank(layer=1)},
@@ -53,8 +55,10 @@ CLEAN = {
                               {"x": A, "y": under("x", B)}),
     "a deletion that cleared its references": (
         {"a": A, "k": unit(target="a")}, {"k": unit()}, {"a": A, "k": unit(target="a", hp=3)}, {"k": unit(hp=3)}),
-    "unknown components": ({"a": {"components": {"New": {"x": 1, "y": 1}}}}, {"a": {"components": {"New": {"x": 2, "y": 1}}}},
-                           {"a": {"components": {"New": {"x": 1, "y": 2}}}}, {"a": {"components": {"New": {"x": 2, "y": 2}}}}),
+    "unknown components": ({"a": {"components": {"New": {"x": 1, "y": 1}}}},
+                           {"a": {"components": {"New": {"x": 2, "y": 1}}}},
+                           {"a": {"components": {"New": {"x": 1, "y": 2}}}},
+                           {"a": {"components": {"New": {"x": 2, "y": 2}}}}),
 }
 
 
@@ -72,27 +76,33 @@ def moved(*position):
 
 # base, ours, theirs, words of the reason, and the scenes that keeping each side gives where those are not the sides.
 CONFLICTS = {
-    "one field two ways": ({"a": A}, {"a": unit(hp=5, speed=2)}, {"a": unit(hp=6, speed=1)}, "a.Unit.hp: changed two ways",
+    "one field two ways": ({"a": A}, {"a": unit(hp=5, speed=2)}, {"a": unit(hp=6, speed=1)},
+                           "a.Unit.hp: changed two ways",
                            {"a": unit(hp=5, speed=2)}, {"a": unit(hp=6, speed=2)}),
     "a vector is one value": ({"a": moved(0, 0, 1)}, {"a": moved(1, 0, 1)}, {"a": moved(0, 0, 2)}, "two ways"),
-    "a list edit is one value": ({"t": tank(**unit(waves={"removed": [[0]]}))}, {"t": tank(**unit(waves={"removed": [[1]]}))},
+    "a list edit is one value": ({"t": tank(**unit(waves={"removed": [[0]]}))},
+                                 {"t": tank(**unit(waves={"removed": [[1]]}))},
                                  {"t": tank(**unit(waves={"removed": [[0]], "added": [{"value": 1}]}))}, "two ways"),
-    "the end of a list": ({"a": unit(waves=[1, 2, 3])}, {"a": unit(waves=[1, 2])}, {"a": unit(waves=[1, 2, 4])}, "element 2"),
+    "the end of a list": ({"a": unit(waves=[1, 2, 3])}, {"a": unit(waves=[1, 2])}, {"a": unit(waves=[1, 2, 4])},
+                          "element 2"),
     "one new id": ({}, {"a": unit(hp=1)}, {"a": unit(speed=1)}, "added by both"),
     "delete and edit": ({"k": {}, "a": A}, {"k": {}}, {"k": {}, "a": B}, "deleted by ours, edited by theirs"),
     "a deleted component": ({"a": A}, {"a": {}}, {"a": B}, "deleted by ours"),
     "new descendants of a deleted chain": (
-        {"p": B, "a": under("p")}, {}, {"p": B, "a": under("p"), "n": under("a", {}), "m": under("n", {})}, "under 'a'"),
+        {"p": B, "a": under("p")}, {}, {"p": B, "a": under("p"), "n": under("a", {}),
+                                        "m": under("n", {})}, "under 'a'"),
     "a new reference in a list": ({"a": A, "k": unit(friends=[])}, {"k": unit(friends=[])},
                                   {"a": A, "k": unit(friends=["a"])}, "refers to 'a'"),
-    "a reference into a deleted instance": ({"t": tank(), "k": B}, {"k": B}, {"t": tank(), "k": unit(hp=2, target="t/lamp")},
+    "a reference into a deleted instance": ({"t": tank(), "k": B}, {"k": B},
+                                            {"t": tank(), "k": unit(hp=2, target="t/lamp")},
                                             "refers to 't/lamp'"),
     "a child below a removed part": ({"t": tank()}, {"t": tank(overrides={"mast": None})},
                                      {"t": tank(), "n": under("t/lamp")}, "removed by ours"),
     "a cycle": ({"a": A, "b": B}, {"a": under("b"), "b": B}, {"a": A, "b": under("a", B)}, "cycle"),
     "a cycle through an instance": ({"a": A, "t": tank()}, {"a": under("t/lamp"), "t": tank()},
                                     {"a": A, "t": tank(overrides={"mast": {"parent": "a"}})}, "cycle"),
-    "another prefab": ({"t": tank()}, {"t": {"prefab": "heavy.prefab.json"}}, {"t": tank(layer=1)}, "changed its prefab"),
+    "another prefab": ({"t": tank()}, {"t": {"prefab": "heavy.prefab.json"}}, {"t": tank(layer=1)},
+                       "changed its prefab"),
     "two renames": ({"a": A}, {"x": A}, {"y": A}, "renamed it to 'y'"),
     "rename and delete": ({"a": A}, {"x": A}, {}, "deleted by theirs"),
 }
@@ -207,7 +217,8 @@ def test_the_laws_of_merging(project):
         text, done = merge(project, *texts)
         swapped, swapped_done = merge(project, texts[0], texts[2], texts[1])
         assert done.returncode == swapped_done.returncode == bool(CONFLICT.search(text)), seed
-        assert set(comments(texts[1]) + comments(texts[2])) <= set(comments(keep(text, 0)) + comments(keep(text, 1))), seed
+        assert set(comments(texts[1]) + comments(texts[2])) <= set(comments(keep(text, 0)) + comments(keep(text,
+                                                                                                           1))), seed
         for side in (0, 1):
             kept = (json.loads if seed % 3 else loads)(keep(text, side))
             assert leaves(kept) == leaves(loads(keep(swapped, 1 - side))), seed

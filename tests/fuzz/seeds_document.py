@@ -1,5 +1,6 @@
 """JSON as people save it."""
-TEXT = '// a\r\n{"entities": { /* b */ "\\u00e9\\ud83d\\ude00": {"n": [1e9, -0.5, true, null,], "s": "a//b"}, // c\n"b": {}}}'
+TEXT = ('// a\r\n{"entities": { /* b */ "\\u00e9\\ud83d\\ude00": {"n": [1e9, -0.5, true, null,], '
+        '"s": "a//b"}, // c\n"b": {}}}')
 
 
 def seeds(project):

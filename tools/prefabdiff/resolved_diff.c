@@ -130,8 +130,8 @@ static void find_renames(PairArray *pairs, NcRenames *renames) {
     NcRenameCandidateArray candidates = {0};
     for (size_t i = 0; i < pairs->count; i++) {
         const Pair *pair = &pairs->items[i];
-        uint64_t hash =
-            pair->before && pair->after ? 0 : hash_content(&search.scratch, pair->after ? pair->after : pair->before);
+        const NcFlatEntity *alone = !pair->before ? pair->after : pair->after ? NULL : pair->before;
+        uint64_t hash = alone ? hash_content(&search.scratch, alone) : 0;
         if (hash)
             NC_ARRAY_PUSH(&candidates, (NcRenameCandidate){hash, i, pair->after != NULL});
         nc_arena_reset(&search.scratch);

@@ -12,7 +12,7 @@ typedef struct {
 static void rewrite_value(const Rewrite *rewrite, const NcType *type, const NcJson *json);
 
 static void rewrite_fields(const Rewrite *rewrite, const NcType *type, const NcJson *json) {
-    for (const NcJson *member = nc_json_first(json); member; member = member->next) {
+    for (const NcJson *member = nc_json_first(json); type && member; member = member->next) {
         size_t index = nc_type_find_renamed(type, nc_json_key(member));
         if (index == NC_NOT_FOUND)
             continue;

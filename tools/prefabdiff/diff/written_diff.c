@@ -224,11 +224,12 @@ static void put_rename(Walk *walk, NcStr from, NcStr to, NcStr text) {
     nc_buffer_put(walk->patch, '}');
 }
 
-/* Either member may be NULL. */
+/* One of the members may be NULL. */
 static void compare_entity(Walk *walk, const NcDocument *before, const NcMember *old, const NcDocument *after,
                            const NcMember *new) {
     NcStr a_text = old ? nc_document_slice(before, old->value) : NC_STR("");
     NcStr b_text = new ? nc_document_slice(after, new->value) : NC_STR("");
+    NC_ASSERT(old || new);
     NcStr id = new ? new->name : old->name, old_id = old && !nc_str_equal(old->name, id) ? old->name : NC_STR("");
     if (old_id.size == 0 && (nc_str_equal(a_text, b_text) || nc_token_same(a_text, b_text)))
         return;
