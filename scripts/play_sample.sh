@@ -11,14 +11,23 @@ play() {
     ncplay "$pack" --config sample_project/config.ini ${SCENE:+--scene "$SCENE"} "$@" ${PLAY_OPTIONS:-}
 }
 
+# With no GPU, Vulkan runs on the processor, where these would cost most of the frame.
+play_in_window() {
+    if [ -e /dev/dri ] || [ -e /dev/nvidia0 ]; then
+        play "$@"
+    else
+        play --set graphics.msaa=1 --set graphics.shadow_size=1024 --size 960x540 "$@"
+    fi
+}
+
 ncbuild build sample_project
 if [ "$1" = dev ]; then
     ncbuild watch sample_project &
     trap 'kill $! 2>/dev/null; wait' EXIT
     trap 'exit 130' INT TERM
-    play --watch
+    play_in_window --watch
 elif [ -n "${DISPLAY:-}" ]; then
-    play
+    play_in_window
 else
     SCENE=${SCENE:-gallery}
     play --headless --frames 420 --set graphics.every_frame=false --screenshot build/demo.png
