@@ -82,7 +82,7 @@ void nc_encode_type(NcBuffer *out, const NcType *type) {
         put_names(out, type->values, type->value_count);
     } else if (type->kind == NC_TYPE_ASSET) {
         nc_wire_put_u32(out, type->asset_kind);
-    } else if (type->element) {
+    } else if (type->kind == NC_TYPE_LIST || type->kind == NC_TYPE_MAP) {
         nc_encode_type(out, type->element);
         nc_wire_put_u32(out, type->key ? (uint32_t)(type->key - type->element->fields) + 1 : 0);
     } else if (type->kind == NC_TYPE_STRUCT) {

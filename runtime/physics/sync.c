@@ -73,8 +73,8 @@ static void set_body(NcProxy *proxy, NcBody *body) {
     if (is_part(proxy))
         proxy->body->part_count--;
     proxy->body = body;
-    if (is_part(proxy))
-        proxy->body->part_count++;
+    if (body && is_part(proxy))
+        body->part_count++;
 }
 
 static void attach(NcPhysics *physics, NcProxy *proxy) {
@@ -249,7 +249,7 @@ void nc_sync_read(NcPhysics *physics) {
     }
 }
 
-/* The world cannot move an entity that has a static one below it, or a parent of no size. */
+/* The world cannot move an entity whose parent is flat. */
 static void hold_back(NcPhysics *physics, NcBody *body) {
     if (!body->was_held_back)
         nc_log(physics->log, NC_LOG_WARNING, "the RigidBody of '%s' stays where it is: %s",
@@ -291,7 +291,7 @@ static void write_bodies(NcPhysics *physics) {
     if (nested_count > 1)
         nc_world_sort_entities(physics->world, nested, nested_count);
     for (size_t i = 0; i < nested_count; i++)
-        write_body(physics, peek(physics, nested[i]).body);
+        write_body(physics, physics->slots.items[nested[i].index].body);
     nc_world_mute(physics->world, was_muted);
 }
 
@@ -318,7 +318,7 @@ void nc_sync_write(NcPhysics *physics) {
     }
     changes = nc_watch_take(physics->proxy_watches[NC_PROXY_CONVEX]);
     for (size_t i = 0; i < changes.count; i++) {
-        NcPhysicsSlot slot = peek(physics, changes.items[i].entity);
+        NcPhysicsSlot slot = physics->slots.items[changes.items[i].entity.index];
         NcProxy *proxy = slot.proxies[NC_PROXY_CONVEX];
         if (was_written(physics, slot.body))
             nc_proxy_place(physics, proxy, &slot.body->pose);
