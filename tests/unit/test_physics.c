@@ -41,7 +41,7 @@ typedef struct {
 #define GROUND "'floor': {'flags': ['static'], 'components': {'ConcaveCollider': {'mesh': 'grid.obj'}}}"
 
 static void write_cooked(Stage *stage, const char *name, NcAssetKind kind, NcBuffer *text) {
-    NcBytes blob = cook_named(&stage->arena, kind, nc_str(name), nc_buffer_bytes(text), NULL);
+    NcBytes blob = cook_named(&stage->arena, kind, nc_str(name), nc_str_bytes(nc_buffer_str(text)), NULL);
     assert_true(blob.size > 0);
     assert_true(nc_os_write_file(nc_str(stage_path(stage, name)), blob, NULL));
     text->size = 0;
