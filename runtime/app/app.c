@@ -275,6 +275,14 @@ NcVec2 nc_app_size(const NcApp *app) {
     return app->host.screen;
 }
 
+const char *nc_app_save_folder(const NcApp *app) {
+    return app->host.save_folder.data;
+}
+
+int64_t nc_app_seed(const NcApp *app) {
+    return app->host.seed;
+}
+
 NcUi *nc_app_ui(const NcApp *app) {
     return app->host.ui;
 }

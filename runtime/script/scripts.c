@@ -152,11 +152,8 @@ static void take_changes(NcScripts *scripts) {
     NcChanges changes = nc_watch_take(scripts->watch);
     for (size_t i = 0; i < changes.count; i++) {
         NcEntity entity = changes.items[i].entity;
-        const NcScript *script = nc_component_get(scripts->world, entity, NC_COMPONENT_SCRIPT);
-        NcScriptInstance *instance = nc_script_instance(scripts, entity);
-        if (instance && script && instance->file->asset.id != script->path.id)
-            call_callback(scripts, entity, NC_CALLBACK_ON_DESTROY);
-        instance = nc_script_instance_sync(scripts, entity);
+        /* A script that C or a reload has replaced has lost its properties already, so it gets no on_destroy. */
+        NcScriptInstance *instance = nc_script_instance_sync(scripts, entity);
         if (instance && !instance->listed) {
             instance->listed = scripts->has_unstarted = true;
             NC_ARRAY_PUSH(&scripts->order, entity);

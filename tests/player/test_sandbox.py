@@ -41,7 +41,8 @@ def test_an_endless_loop_stops_its_entity_alone_and_a_second_one_the_file(game):
 
 def test_endless_spawning_is_stopped_by_the_limit_on_memory(game):
     game.project.scene("p.prefab.json", {"r": {}, **{f"c{number}": {"parent": "r"} for number in range(99)}})
-    game.build({"a": scripted("a.lua")}, a='return {start = function() while true do nc.spawn("p.prefab.json") end end}')
+    game.build({"a": scripted("a.lua")},
+               a='return {start = function() while true do nc.spawn("p.prefab.json") end end}')
     done = game.play("--set", "scripts.memory_limit=1", "--stats", "-", status=1)
     assert "memory" in done.stderr and json.loads(done.stdout)["entities"] == 4101
 

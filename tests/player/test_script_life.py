@@ -1,9 +1,11 @@
 """Scripts at awkward moments: while entities, scripts and scenes come and go."""
 import random
+import shutil
 
 import pytest
 
-from game import scripted
+from game import COMPONENTS, scripted
+from harness import ROOT
 
 ZONE = {"Collider": {"trigger": True}}
 WATCHER = """return {on_trigger_exit = function(_, other)
@@ -113,7 +115,8 @@ def test_start_knows_where_the_ui_lies_and_may_move_the_focus(game):
 
 def test_properties_that_name_entities_follow_prefabs_spawning_and_saves(game):
     game.project.write("s.lua", """
-        return {properties = {one = "entity", list = {type = "list", of = "entity"}, map = {type = "map", of = "entity"}},
+        return {properties = {one = "entity", list = {type = "list", of = "entity"},
+                              map = {type = "map", of = "entity"}},
                 start = function(self) print(self.entity.id, self.one.id, self.list[2].id, self.map.k.id) end}""")
     game.project.scene("p.prefab.json", {"r": scripted("s.lua", {"one": "c", "list": ["c", "r"], "map": {"k": "c"}}),
                                          "c": {"parent": "r"}})
@@ -124,3 +127,18 @@ def test_properties_that_name_entities_follow_prefabs_spawning_and_saves(game):
           if nc.frame() == 1 then assert(nc.save("slot") and nc.load("slot")) end
         end}""")
     assert game.play(frames=3).stdout.splitlines() == ["i\ti/c\ti\ta", "r:1\tr:1/c\tr:1\tr:1/c"] * 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_laws_of_a_scripts_life_hold_through_random_changes(game, seed):
+    body = {"Unit": {}, "Collider": {}, "RigidBody": {}}
+    game.project.write("project.json", {"start": "main.scene.json", "components": COMPONENTS,
+                                        "include": ["*.lua", "*.scene.json", "*.prefab.json"]})
+    game.project.scene("chaos.prefab.json", {"r": scripted("chaos.lua", components=body),
+                                             "c": scripted("heir.lua", parent="r", components={"Collider": {}})})
+    game.project.scene("extra.scene.json", {"x": {"prefab": "chaos.prefab.json"}})
+    game.build({name: {"prefab": "chaos.prefab.json"} for name in "abcdef"},
+               chaos=(ROOT / "tests/player/chaos.lua").read_text(), heir='return require("chaos")')
+    first = game.dump("--set", f"game.seed={seed}", frames=120)
+    shutil.rmtree(game.project.root.parent / "user-data", ignore_errors=True)
+    assert len(first) > 0 and game.dump("--set", f"game.seed={seed}", frames=120) == first

@@ -59,6 +59,12 @@ double nc_app_time(const NcApp *app);
 /* The picture's size in pixels. */
 NcVec2 nc_app_size(const NcApp *app);
 
+/* Where the player's saves belong, and where scripts keep theirs, as SLOT.ncsave. Saving there makes the folder. */
+const char *nc_app_save_folder(const NcApp *app);
+
+/* The setting game.seed. A game that draws its random numbers from it repeats in a replay. */
+int64_t nc_app_seed(const NcApp *app);
+
 /* Answers each UIButton whose `on_click` is `name`, unless a script does. The name is copied. */
 void nc_app_on_click(NcApp *app, const char *name, void (*callback)(void *user, NcApp *app, NcEntity button),
                      void *user);
