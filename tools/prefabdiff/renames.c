@@ -1,6 +1,5 @@
 #include "prefabdiff/renames.h"
 
-#include "base/limit.h"
 #include "prefabdiff/written.h"
 
 /* More candidates than this with one hash are taken to be alike, so that they are not all compared with each other. */
@@ -135,17 +134,4 @@ NcStr nc_renames_to(const NcRenames *renames, NcStr from) {
 NcStr nc_renames_from(const NcRenames *renames, NcStr to) {
     size_t index = renames->list.count ? nc_map_get(&renames->by_to, to) : NC_NOT_FOUND;
     return index == NC_NOT_FOUND ? NC_STR("") : renames->list.items[index].from;
-}
-
-const NcMember *nc_renames_owner(const NcDocument *document, NcStr id) {
-    const NcMember *owner = nc_document_entity(document, id);
-    if (owner || id.size > NC_LIMIT_ID_BYTES)
-        return owner;
-    for (size_t slash; (slash = nc_str_find_last_char(id, '/')) != NC_NOT_FOUND;) {
-        id.size = slash;
-        owner = nc_document_entity(document, id);
-        if (owner && nc_document_find(document, owner->value, NC_STR("prefab"), &(NcMember){0}))
-            return owner;
-    }
-    return NULL;
 }

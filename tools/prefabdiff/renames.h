@@ -21,9 +21,6 @@ void nc_renames_free(NcRenames *renames);
 NcStr nc_renames_to(const NcRenames *renames, NcStr from);
 NcStr nc_renames_from(const NcRenames *renames, NcStr to);
 
-/* The entity of `document` that `id` names, or the instance that it would lie within; NULL with neither. */
-const NcMember *nc_renames_owner(const NcDocument *document, NcStr id);
-
 /* As nc_document_entity, but first tries the entity at `*next`, which it keeps just past the last one found: two
    versions of a file mostly have one order. */
 const NcMember *nc_renames_find_near(const NcDocument *document, NcStr id, size_t *next);

@@ -9,8 +9,6 @@
 #include "schema/encode.h"
 #include "source/file_kind.h"
 
-#include <stb_image.h>
-
 #define PICTURE_SIZE "800x450"
 
 enum { CHANNELS = 3, MOST_PNG_BYTES = 1 << 26 };
@@ -121,13 +119,12 @@ static size_t mark_differences(const uint8_t *before, uint8_t *after, size_t pix
 
 static void draw_difference(NcPictures *pictures, NcArena *arena) {
     uint8_t *pixels[NC_VERSION_COUNT];
-    int widths[NC_VERSION_COUNT] = {0}, heights[NC_VERSION_COUNT] = {0};
+    uint32_t widths[NC_VERSION_COUNT] = {0}, heights[NC_VERSION_COUNT] = {0};
     for (size_t i = 0; i < NC_VERSION_COUNT; i++)
-        pixels[i] = stbi_load_from_memory(pictures->png[i].data, (int)pictures->png[i].size, &widths[i], &heights[i],
-                                          &(int){0}, CHANNELS);
+        pixels[i] = nc_png_read(pictures->png[i], &widths[i], &heights[i], CHANNELS);
     if (pixels[NC_BEFORE] && pixels[NC_AFTER] && widths[NC_BEFORE] == widths[NC_AFTER] &&
         heights[NC_BEFORE] == heights[NC_AFTER]) {
-        uint32_t width = (uint32_t)widths[NC_AFTER], height = (uint32_t)heights[NC_AFTER];
+        uint32_t width = widths[NC_AFTER], height = heights[NC_AFTER];
         size_t changed = mark_differences(pixels[NC_BEFORE], pixels[NC_AFTER], (size_t)width * height);
         pictures->changed_share = (double)changed / ((double)width * height);
         NcBuffer png = {0};
@@ -135,7 +132,7 @@ static void draw_difference(NcPictures *pictures, NcArena *arena) {
         pictures->png[NC_PICTURE_DIFFERENCE] = nc_str_bytes(nc_buffer_finish(&png, arena));
     }
     for (size_t i = 0; i < NC_VERSION_COUNT; i++)
-        stbi_image_free(pixels[i]);
+        free(pixels[i]);
 }
 
 static void take_pictures(Studio *studio, NcImpactFile *file) {

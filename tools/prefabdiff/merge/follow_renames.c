@@ -4,6 +4,26 @@
 #include "base/escape.h"
 #include "source/references.h"
 
+/* Remembered, as an instance with many overrides is long to look through and may be referred to as often. */
+static bool is_instance(NcSceneMerge *scene, NcSide side, const NcMember *entity) {
+    size_t known = nc_map_get(&scene->instances[side], entity->name);
+    if (known != NC_NOT_FOUND)
+        return known;
+    bool found = nc_document_find(scene->merger->documents[side], entity->value, NC_STR("prefab"), &(NcMember){0});
+    nc_map_put(&scene->instances[side], entity->name, found);
+    return found;
+}
+
+/* The entity of a side's own document that `id` names, or the instance that it lies within; NULL with neither. */
+static const NcMember *find_owner(NcSceneMerge *scene, NcSide side, NcStr id) {
+    for (NcStr prefix = id; prefix.size > 0; prefix = nc_merge_shorter_id(prefix)) {
+        const NcMember *owner = nc_document_entity(scene->merger->documents[side], prefix);
+        if (owner && (prefix.size == id.size || is_instance(scene, side, owner)))
+            return owner;
+    }
+    return NULL;
+}
+
 typedef struct {
     NcSceneMerge *scene;
     NcSide side;
@@ -16,7 +36,7 @@ static void note_doubt(void *context, const NcReference *reference) {
     DoubtSearch *search = context;
     if (reference->kind != NC_REFERENCE_UNTYPED)
         return;
-    const NcMember *owner = nc_renames_owner(search->scene->merger->documents[search->side], reference->text);
+    const NcMember *owner = find_owner(search->scene, search->side, reference->text);
     if (owner && nc_renames_to(search->found, owner->name).size &&
         nc_str_find(search->base_text, nc_json_source(reference->json)) == NC_NOT_FOUND)
         nc_map_put(search->doubtful, owner->name, 0);
@@ -98,7 +118,7 @@ static void rewrite_reference(void *context, const NcReference *reference) {
     if (reference->kind != NC_REFERENCE_PARENT && reference->kind != NC_REFERENCE_ENTITY)
         return;
     NcSceneMerge *scene = rewrite->scene;
-    const NcMember *owner = nc_renames_owner(scene->merger->documents[rewrite->side], reference->text);
+    const NcMember *owner = find_owner(scene, rewrite->side, reference->text);
     NcStr to = NC_STR("");
     for (NcSide side = NC_OURS; owner && to.size == 0 && side <= NC_THEIRS; side++)
         if (side != rewrite->side)

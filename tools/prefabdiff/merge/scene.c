@@ -25,14 +25,15 @@ static bool is_instance(NcSceneMerge *scene, NcMergeEntity *entity) {
     return node->prefabs[NC_OURS].size || node->prefabs[NC_THEIRS].size;
 }
 
+NcStr nc_merge_shorter_id(NcStr id) {
+    size_t slash = id.size > NC_LIMIT_ID_BYTES ? NC_NOT_FOUND : nc_str_find_last_char(id, '/');
+    return slash == NC_NOT_FOUND ? NC_STR("") : nc_str_slice(id, 0, slash);
+}
+
 NcMergeEntity *nc_scene_merge_owner(NcSceneMerge *scene, NcStr id) {
-    NcMergeEntity *owner = find_entity(scene, id);
-    if (owner || id.size > NC_LIMIT_ID_BYTES)
-        return owner;
-    for (size_t slash; (slash = nc_str_find_last_char(id, '/')) != NC_NOT_FOUND;) {
-        id.size = slash;
-        owner = find_entity(scene, id);
-        if (owner && is_instance(scene, owner))
+    for (NcStr prefix = id; prefix.size > 0; prefix = nc_merge_shorter_id(prefix)) {
+        NcMergeEntity *owner = find_entity(scene, prefix);
+        if (owner && (prefix.size == id.size || is_instance(scene, owner)))
             return owner;
     }
     return NULL;
@@ -198,6 +199,7 @@ static void free_scene(NcSceneMerge *scene) {
     for (NcSide side = NC_BASE; side < NC_SIDE_COUNT; side++) {
         nc_renames_free(&scene->renames[side]);
         nc_renames_free(&scene->contested[side]);
+        nc_map_free(&scene->instances[side]);
         NC_ARRAY_FREE(&scene->hazards[side]);
     }
     nc_map_free(&scene->by_id);

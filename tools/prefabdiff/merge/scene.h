@@ -43,6 +43,8 @@ struct NcSceneMerge {
     NcRenames renames[NC_SIDE_COUNT];   /* those that the other side's edits follow */
     NcRenames contested[NC_SIDE_COUNT]; /* those of an entity that the other side deleted, or renamed differently */
 
+    NcMap instances[NC_SIDE_COUNT]; /* id in that side's own document -> whether it has a prefab */
+
     NcMergeNodeArray nodes;
     NcMap nodes_by_id;
     size_t walk_count;
@@ -52,6 +54,9 @@ struct NcSceneMerge {
     NC_ARRAY(NcMergeEntity *) queue;           /* to be merged, or merged again */
     NcMergeHazardArray hazards[NC_SIDE_COUNT]; /* of the entity in hand, in the order of its text */
 };
+
+/* An id less its last `/` segment; empty where it has one, or is too long to be an id. */
+NcStr nc_merge_shorter_id(NcStr id);
 
 void nc_scene_merge_enqueue(NcSceneMerge *scene, NcMergeEntity *entity);
 
