@@ -58,6 +58,15 @@ bool nc_project_name_of(const NcProject *project, NcArena *arena, NcStr path, Nc
     return true;
 }
 
+bool nc_project_make_state_folder(NcArena *arena, NcStr root, const char *name, NcStr *folder, NcDiag *diag) {
+    NcStr state = nc_path_join(arena, root, NC_STR(NC_PROJECT_STATE_FOLDER));
+    *folder = nc_path_join(arena, state, nc_str(name));
+    if (nc_os_file_info(*folder).type == NC_FILE_FOLDER)
+        return true;
+    return nc_os_write_file(nc_path_join(arena, state, NC_STR(".gitignore")), nc_str_bytes(NC_STR("*\n")), diag) &&
+           nc_os_make_folders(*folder, diag);
+}
+
 NcStr nc_project_show_root(NcArena *arena, NcStr root) {
     NcStr here = nc_os_working_folder(arena);
     if (!nc_path_is_within(root, here, NULL) && !nc_path_is_within(here, root, NULL))

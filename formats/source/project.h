@@ -60,6 +60,10 @@ void nc_project_close(NcProject *project);
    message, where it lies outside the root. */
 NC_MUST_USE bool nc_project_name_of(const NcProject *project, NcArena *arena, NcStr path, NcStr *name);
 
+/* Creates the folder `name` within the root's `.nc`, which is hidden from git, and gives its path. */
+NC_MUST_USE bool nc_project_make_state_folder(NcArena *arena, NcStr root, const char *name, NcStr *folder,
+                                              NcDiag *diag);
+
 /* A root as messages give it. */
 NcStr nc_project_show_root(NcArena *arena, NcStr root);
 

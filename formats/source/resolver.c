@@ -103,7 +103,7 @@ static void measure_instance(NcUnit *unit, size_t member, const NcUnit *prefab) 
 
 /* Each of the unit's prefabs is measured, or closes a cycle. */
 static void finish_measuring(NcUnit *unit) {
-    size_t member_count = unit->prefabs ? unit->result.document->entity_count : 0;
+    size_t member_count = unit->result.document ? unit->entities.count : 0;
     for (size_t member = 0; member < member_count && !unit->too_large; member++) {
         if (!(unit->facts[member] & NC_MEMBER_INSTANCE))
             continue;
@@ -168,9 +168,8 @@ static void measure(NcUnit *top) {
 
 /* Ids can only clash where one of the document's holds a `/`, or a prefab has a clash of its own. */
 static bool may_have_clashes(const NcUnit *unit) {
-    const NcDocument *document = unit->result.document;
-    for (size_t i = 0; i < document->entity_count; i++) {
-        if (nc_str_find_char(document->entities[i].name, '/') != NC_NOT_FOUND)
+    for (size_t i = 0; i < unit->entities.count; i++) {
+        if (nc_str_find_char(unit->entities.items[i].id, '/') != NC_NOT_FOUND)
             return true;
     }
     return unit->failed;
@@ -193,7 +192,7 @@ static void expand_instances(NcUnit *unit) {
     NcArena scratch = {0};
     NcLaying laying;
     nc_laying_begin(&laying, unit, &unit->arena, &unit->diag, &unit->mentions);
-    for (; laying.member < unit->result.document->entity_count; laying.member++) {
+    for (size_t member_count = unit->entities.count; laying.member < member_count; laying.member++) {
         if (unit->facts[laying.member] & NC_MEMBER_INSTANCE) {
             nc_laying_instance(&laying, &scratch);
             nc_arena_reset(&scratch);
@@ -225,7 +224,7 @@ static void expand(NcUnit *unit) {
         }
     }
     if (!unit->too_large) {
-        if (unit->prefabs)
+        if (unit->result.document)
             expand_instances(unit);
         publish(unit, unit->entities.count);
         nc_unit_link(unit);

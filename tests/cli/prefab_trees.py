@@ -139,7 +139,8 @@ def random_list_edit(random, element, base, ids):
     added = [{"value": random_value(random, element, default(element), ids)} for _ in range(random.randrange(3))]
     if added and random.random() < 0.5:
         added[0]["index"] = [random.randint(0, len(base) - len(removed))]
-    changed = [{"index": [i], "value": random_value(random, element, base[i], ids)} for i in indices if i not in removed]
+    changed = [{"index": [i], "value": random_value(random, element, base[i], ids)}
+               for i in indices if i not in removed]
     return {"changed": changed, "removed": [[i] for i in removed], "added": added}
 
 
@@ -164,7 +165,8 @@ def random_value(random, kind, base, ids):
         return [random_value(random, kind["of"], default(kind["of"]), ids) for _ in range(random.randrange(4))]
     if kind["type"] == "vec3":
         return [random.choice([0.5, 2])] * 3 if kind["default"][0] else [random.randrange(-8, 8) / 2 for _ in "xyz"]
-    return random.choice({"int": range(99), "string": ["", "a", "é\"\\"], "entity": ids, "quat": ROTATIONS}[kind["type"]])
+    choices = {"int": range(99), "string": ["", "a", "é\"\\"], "entity": ids, "quat": ROTATIONS}
+    return random.choice(choices[kind["type"]])
 
 
 def random_layer(random, base, ids):

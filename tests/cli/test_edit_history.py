@@ -35,11 +35,11 @@ def test_a_new_edit_clears_the_redo_list(project):
 def test_undo_and_redo_overwrite_nothing_that_something_else_wrote(project):
     write_tanks(project, {"t": tank()})
     project.run("scenec", "mv", "prefabs/tank.prefab.json", "tank.prefab.json")
-    for command, path in (("undo", SCENE), ("undo", "tank.prefab.json"), ("undo", "prefabs/tank.prefab.json")):
+    for path in (SCENE, "tank.prefab.json", "prefabs/tank.prefab.json"):
         original = snapshot(project).get(path)
         project.write(path, (original or b"") + b" ")
         before = snapshot(project)
-        assert [found["code"] for found in project.diagnostics("scenec", command)] == ["history"]
+        assert [found["code"] for found in project.diagnostics("scenec", "undo")] == ["history"]
         assert snapshot(project) == before
         project.write(path, original) if original else (project.root / path).unlink()
     project.run("scenec", "undo")
@@ -96,7 +96,8 @@ def run_with_fault(project, call, fault, number, *words):
 
 
 @pytest.mark.skipif(SANITIZED, reason="LeakSanitizer cannot run under a tracer")
-@pytest.mark.parametrize("call, fault", [("/^rename", "signal=KILL"), ("/^rename", "error=EIO"), ("fsync", "error=ENOSPC")])
+@pytest.mark.parametrize("call, fault",
+                         [("/^rename", "signal=KILL"), ("/^rename", "error=EIO"), ("fsync", "error=ENOSPC")])
 @pytest.mark.parametrize("words", [["batch", "../edits"], ["undo"]])
 def test_an_edit_that_is_stopped_at_any_point_happens_wholly_or_not_at_all(project, call, fault, words):
     first, last = write_refactor(project)
@@ -117,7 +118,9 @@ def test_an_edit_that_is_stopped_at_any_point_happens_wholly_or_not_at_all(proje
 @pytest.mark.skipif(SANITIZED, reason="LeakSanitizer cannot run under a tracer")
 def test_recovery_leaves_alone_a_file_that_was_changed_since(project):
     write_tanks(project, {"t": tank(overrides={"mast": {"layer": 1}})})
+    set_hp(project, 1)
     first = snapshot(project)
+    # The renames put in place the step, the prefab, and then the scene.
     run_with_fault(project, "/^rename", "signal=KILL", 3, "rename", "prefabs/tank.prefab.json", "mast", "pole")
     assert snapshot(project)["prefabs/tank.prefab.json"] != first["prefabs/tank.prefab.json"]
     project.write(SCENE, first[SCENE] + b"// mine\n")

@@ -66,12 +66,14 @@ def test_the_diff_of_set_is_one_line(project, assignment):
     (["set", "t", "Unit.label=12", "Unit.mood=angry", "Unit.target=t/mast"],
      unit(label="12", mood="angry", target="t/mast")),
     (["set", "t", 'Unit.label="null"', "Unit.hp=null"], unit(label="null", hp=None)),
-    (["set", "t", "name=Left tank", "flags=static,persistent"], {"name": "Left tank", "flags": ["static", "persistent"]}),
+    (["set", "t", "name=Left tank", "flags=static,persistent"],
+     {"name": "Left tank", "flags": ["static", "persistent"]}),
     (["set", "t", "Transform.position.x=3", "Transform.scale=2,2,2"],
      having("Transform", position=[3, 1, 0], scale=[2, 2, 2])),
     (["set", "t", "Unit.waves[1]=7", "Unit.waves[+]=8", "Unit.waves[3]=9"],
      unit(waves={"changed": [{"index": [1], "value": 7}], "added": [{"value": 9}]})),
-    (["set", "t", "Unit.drops[0].count=4", "Unit.drops.gold.count=1"], unit(drops={"oil": {"count": 4}, "gold": {"count": 1}})),
+    (["set", "t", "Unit.drops[0].count=4", "Unit.drops.gold.count=1"],
+     unit(drops={"oil": {"count": 4}, "gold": {"count": 1}})),
     (["set", "t", 'Unit.stats["x.y=z"]=1', "Unit.stats.a=null"], unit(stats={"x.y=z": 1, "a": None})),
     (["set", "t", "Unit.stats=null", "Unit.stats.c=1"], unit(stats={"a": None, "b": None, "c": 1})),
     (["set", "t", "Unit.health=1"], unit(hp=1)),
@@ -176,7 +178,8 @@ def test_reparent_keeps_the_world_pose_in_round_numbers(project):
     assert (transform["position"], transform["scale"]) == ([2, 0.5, 0], [0.5, -0.5, 0.5])
     edit(project, "set", "a", "world_position=[10,0,-2]", "Transform.rotation=[0,45,0]")
     assert written(project)["a"]["components"]["Transform"]["position"] == [1, 0, 0]
-    assert refused(project, "reparent", SCENE, "a", "q") == refused(project, "reparent", SCENE, "a", "zero") == ["refused"]
+    for parent in ("q", "zero"):
+        assert refused(project, "reparent", SCENE, "a", parent) == ["refused"]
     before = written(project)["a"]
     edit(project, "reparent", "a", "q", "--keep-local")
     assert written(project)["a"] == {**before, "parent": "q"}
@@ -185,7 +188,8 @@ def test_reparent_keeps_the_world_pose_in_round_numbers(project):
 def test_rename_reaches_every_variant_and_scene_and_script_property(project):
     write_tanks(project, {
         "h": {"prefab": "prefabs/heavy.prefab.json", "overrides": {"turret/barrel": unit(label="h/turret/barrel")}},
-        "a": {"parent": "h/turret/barrel", **having("Script", path="mover.lua", properties={"follow": "h/turret/barrel"})}})
+        "a": {"parent": "h/turret/barrel",
+              **having("Script", path="mover.lua", properties={"follow": "h/turret/barrel"})}})
     project.write("mover.lua", "local _ = 'h/turret/barrel'\n" + MOVER)
     before = json.dumps(flat(project), sort_keys=True)
     assert "mover.lua:1:" in project.run("scenec", "rename", "prefabs/gun.prefab.json", "barrel", "bore").stderr
@@ -209,7 +213,8 @@ def test_a_file_that_cannot_be_parsed_stops_a_refactor_that_it_may_be_part_of(pr
     project.write("unrelated.scene.json", "{")
     project.run("scenec", "rename", TANK, "lamp", "light")
     project.write(SCENE, json.dumps({"entities": {"t": tank()}})[:-1])
-    assert refused(project, "rename", TANK, "light", "lamp") == refused(project, "mv", TANK, "x.prefab.json") == ["syntax"]
+    assert refused(project, "rename", TANK, "light", "lamp") == ["syntax"]
+    assert refused(project, "mv", TANK, "x.prefab.json") == ["syntax"]
 
 
 def test_mv_rewrites_every_kind_of_path_and_lists_scripts(project):
@@ -218,7 +223,8 @@ def test_mv_rewrites_every_kind_of_path_and_lists_scripts(project):
         "Script": {"path": "mover.lua", "properties": {"icon": ".\\art\\a.png"}}}}, "b": unit(icon="artful/a.png")},
         start=SCENE, include=["art/*.png"], **{"import": [{"match": "art/**", "lods": 0}]})
     for name, text in {"art/car.obj": TWO_NODES, "art/a.png": "", "artful/a.png": "",
-                       "m.material.json": {"texture": "art/a.png"}, "mover.lua": f"local _ = 'art/a.png'\n{MOVER}"}.items():
+                       "m.material.json": {"texture": "art/a.png"},
+                       "mover.lua": f"local _ = 'art/a.png'\n{MOVER}"}.items():
         project.write(name, text)
     first = snapshot(project)
     assert "mover.lua:1:12" in project.run("scenec", "mv", "art", "assets/pictures").stderr
@@ -256,7 +262,8 @@ def test_the_prefab_workflow(project):
     edit(project, "revert", "other/bulb", "layer")
     edit(project, "push", "other/bulb")
     assert project.read(SCENE) == extracted
-    assert written(project, "prefabs/post.prefab.json") == {"post": {}, "bulb": {"parent": "post", **unit(hp=5, target="bulb")}}
+    assert written(project, "prefabs/post.prefab.json") == {
+        "post": {}, "bulb": {"parent": "post", **unit(hp=5, target="bulb")}}
     edit(project, "set", "other/bulb", "Unit.target=moth")
     assert refused(project, "push", SCENE, "other/bulb") == ["dangling-reference"]
     before = flat(project)

@@ -141,9 +141,19 @@ def test_the_project_is_the_nearest_and_messages_lead_from_the_working_folder(pr
     project.run("scenec", "check", "gone.scene.json", status=2)
 
 
+@pytest.mark.parametrize("text, code", [('{"version": 2, "entities": {"a": {"new": 1}}}', "version"),
+                                        ("[]", "wrong-type"), ('{"entities": []}', "wrong-type"),
+                                        ('{"entites": {"a": {}}}', "unknown-key")])
+def test_a_file_whose_entities_cannot_be_read_gets_one_message(project, text, code):
+    write_tanks(project, {"a": {"prefab": "bad.prefab.json", "overrides": {"x": {}}}})
+    project.write("bad.prefab.json", text)
+    assert messages(project) == [("bad.prefab.json", code)]
+
+
 def test_a_scene_can_come_from_a_pipe(project):
     write_tanks(project, {"t": tank()})
-    assert project.json("scenec", "flatten", "/dev/stdin", stdin=project.read("main.scene.json"))["entities"] == flat(project)
+    piped = project.json("scenec", "flatten", "/dev/stdin", stdin=project.read("main.scene.json"))
+    assert piped["entities"] == flat(project)
 
 
 @pytest.mark.parametrize("settings, code", [
@@ -164,8 +174,9 @@ def test_project_json_is_checked(project, settings, code):
 
 
 def test_a_model_is_a_prefab_whose_nodes_follow_the_instance(project):
-    write_tanks(project, {"c": {"prefab": "car.prefab.json", "flags": ["static", "persistent"], "layer": 4, "overrides": {
-        "Wheel": {"layer": 1, **having("ConcaveCollider", mesh="car.obj#Wheel")}}}})
+    wheel = "car.obj#Wheel"
+    write_tanks(project, {"c": {"prefab": "car.prefab.json", "flags": ["static", "persistent"], "layer": 4,
+                                "overrides": {"Wheel": {"layer": 1, **having("ConcaveCollider", mesh=wheel)}}}})
     project.write("car.obj", TWO_NODES)
     project.scene("car.prefab.json", {"car": {"prefab": "car.obj"}})
     entities = flat(project)
@@ -277,7 +288,8 @@ def test_explain_gives_each_layer_with_its_line(project):
 def test_find_entities(project, tests, ids):
     write_tanks(project, {"t": tank(), "h": {"prefab": "prefabs/heavy.prefab.json"},
                           "a": {"flags": ["static"], "components": {"Unit": {"mood": "angry"}, "Glow": {}}}})
-    assert [found["id"] for found in project.json("scenec", "find", "main.scene.json", *tests, "--json")["matches"]] == ids
+    matches = project.json("scenec", "find", "main.scene.json", *tests, "--json")["matches"]
+    assert [found["id"] for found in matches] == ids
 
 
 def test_find_users_and_unused_files(project):
@@ -292,4 +304,5 @@ def test_find_users_and_unused_files(project):
         project.write(name, "")
     assert project.run("scenec", "find", "--unused").stdout.split() == ["prefabs/heavy.prefab.json", "unused.png"]
     found = project.json("scenec", "find", "--uses", "prefabs/tank.prefab.json", "--json")["matches"]
-    assert [(use["file"], use["id"]) for use in found] == [("main.scene.json", "t"), ("prefabs/heavy.prefab.json", "heavy")]
+    assert [(use["file"], use["id"]) for use in found] == [
+        ("main.scene.json", "t"), ("prefabs/heavy.prefab.json", "heavy")]

@@ -46,6 +46,16 @@ def session(game):
     return Session(game)
 
 
+def test_an_edit_by_scenec_and_its_undo_show_in_the_running_game(game, session):
+    game.project.run("scenec", "set", "main.scene.json", "a", "Script.properties.step=7")
+    game.project.write("words.lua", 'return {greeting = "edited"}')
+    session.expect("edited 7.0")
+    game.project.run("scenec", "undo")
+    game.project.write("words.lua", 'return {greeting = "undone"}')
+    session.expect("undone 1.0")
+    session.finish()
+
+
 def test_scenes_scripts_and_modules_reload_and_live_state_stays(game, session):
     game.project.scene("main.scene.json", session.entities(2, {"path": [[1, 2, 3]]}, b={}))
     session.expect("one hello 2.0 kept true")

@@ -379,7 +379,9 @@ bool nc_history_commit(NcHistory *history, const NcDelta *step, const NcDeltaTex
     NcHistoryEntry entry = {number, NC_HISTORY_DOING, 0};
     NcBuffer encoded = {0};
     nc_delta_encode(&encoded, step);
-    bool ok = nc_os_write_file(entry_path(history, entry), nc_buffer_bytes(&encoded), history->diag);
+    NcStr folder;
+    bool ok = nc_project_make_state_folder(&history->arena, history->root, "history", &folder, history->diag) &&
+              nc_os_write_file(entry_path(history, entry), nc_buffer_bytes(&encoded), history->diag);
     nc_buffer_free(&encoded);
     if (!ok)
         return false;

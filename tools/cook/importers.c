@@ -100,12 +100,7 @@ void nc_cook_ask_steps(void *graph, const NcObservation *questions, size_t count
 /* ---- For tools that build nothing ---- */
 
 bool nc_cook_make_cache_folder(NcArena *arena, NcStr root, NcStr *folder, NcDiag *diag) {
-    NcStr state = nc_path_join(arena, root, NC_STR(NC_PROJECT_STATE_FOLDER));
-    *folder = nc_path_join(arena, state, NC_STR("cache"));
-    if (nc_os_file_info(*folder).type == NC_FILE_FOLDER)
-        return true;
-    return nc_os_write_file(nc_path_join(arena, state, NC_STR(".gitignore")), nc_str_bytes(NC_STR("*\n")), diag) &&
-           nc_os_make_folders(*folder, diag);
+    return nc_project_make_state_folder(arena, root, "cache", folder, diag);
 }
 
 static bool accepts_nothing(void *context, NcAssetName name) {

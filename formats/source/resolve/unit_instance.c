@@ -137,7 +137,7 @@ static void lay_override(Instance *instance, const NcJson *json) {
     if (!removes && !nc_shape_expect(json, NC_JSON_OBJECT, "an override", laying->layer.diag))
         return;
     uint32_t index = instance->prefab ? nc_resolved_find_key(instance->prefab, nc_json_key(json)) : NC_NO_ENTITY;
-    if (index == NC_NO_ENTITY && laying->base_unknown) {
+    if (index == NC_NO_ENTITY && (laying->base_unknown || !instance->prefab)) {
         lay_unknown_part(laying, json);
     } else if (index == NC_NO_ENTITY) {
         report_missing_target(instance, json);
@@ -231,7 +231,7 @@ static void check_rules(Instance *instance) {
     for (const Part *part = instance->parts; part < instance->parts + instance->count; part++) {
         if (part->removal || (!part->layer && !part->flags_changed))
             continue;
-        uint32_t base = part->links.base;
+        uint32_t base = instance->prefab ? part->links.base : NC_NO_ENTITY;
         instance->laying->had_error = part->had_error;
         nc_laying_check_rules(instance->laying, &part->entity,
                               base == NC_NO_ENTITY ? NULL : &instance->prefab->entities[base],

@@ -98,7 +98,7 @@ static bool apply_unpack(NcEdit *edit, const NcCli *line) {
         return false;
     NcDraft *draft = site.draft;
     if (!nc_site_is_instance(&site))
-        return nc_edit_fail(edit, draft, NC_CODE_REFUSED, "'%.*s' is no instance of a prefab", NC_STR_ARG(site.id));
+        return NC_EDIT_FAIL(edit, draft, NC_CODE_REFUSED, "'%.*s' is no instance of a prefab", NC_STR_ARG(site.id));
     NcExcerpt excerpt = {0};
     const NcResolved *scene = nc_excerpt_resolve_instance(&excerpt, draft, site.member);
     bool ok = scene;
@@ -106,7 +106,7 @@ static bool apply_unpack(NcEdit *edit, const NcCli *line) {
     for (size_t i = 1; ok && i < scene->count; i++) {
         NcStr id = scene->entities[i].id;
         if (nc_draft_member(draft, id))
-            ok = nc_edit_fail(edit, draft, NC_CODE_DUPLICATE_ID, "two entities have the id '%.*s'", NC_STR_ARG(id));
+            ok = NC_EDIT_FAIL(edit, draft, NC_CODE_DUPLICATE_ID, "two entities have the id '%.*s'", NC_STR_ARG(id));
         else
             unpack_inner(&site, scene, id, next);
     }
@@ -238,9 +238,9 @@ static bool check_closed(const NcSubtree *subtree) {
         NcDraftReference reference = references.items[i];
         bool is_inner_parent = reference.kind == NC_REFERENCE_PARENT && !nc_str_equal(reference.holder, top->id);
         if ((is_inner_parent || reference.kind == NC_REFERENCE_ENTITY) && !nc_subtree_holds(subtree, reference.text))
-            nc_edit_fail(draft->edit, draft, NC_CODE_DANGLING_REFERENCE,
-                         "'%.*s' refers to '%.*s', which would lie outside the prefab", NC_STR_ARG(reference.holder),
-                         NC_STR_ARG(reference.text));
+            nc_edit_error(draft->edit, draft, NC_CODE_DANGLING_REFERENCE,
+                          "'%.*s' refers to '%.*s', which would lie outside the prefab", NC_STR_ARG(reference.holder),
+                          NC_STR_ARG(reference.text));
     }
     NC_ARRAY_FREE(&references);
     return draft->edit->diag->failure_count == failures;
@@ -306,7 +306,7 @@ static bool extract_subtree(const NcSubtree *subtree, NcDraft *prefab) {
 static bool apply_extract(NcEdit *edit, const NcCli *line) {
     NcStr path = nc_edit_argument(line, 2);
     if (nc_file_kind(path) != NC_ASSET_PREFAB)
-        return nc_edit_fail(edit, NULL, NC_CODE_USAGE, "the new file must be a *.prefab.json, which '%.*s' is not",
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_USAGE, "the new file must be a *.prefab.json, which '%.*s' is not",
                             NC_STR_ARG(path));
     NcSite site;
     if (!nc_site_open(edit, line, &site) || !nc_site_require_own(&site, "extracted"))

@@ -10,7 +10,7 @@
 bool nc_edit_name_of(NcEdit *edit, NcStr path, NcStr *name) {
     if (nc_project_name_of(&edit->planner.project, &edit->arena, path, name))
         return true;
-    return nc_edit_fail(edit, NULL, NC_CODE_PATH_OUTSIDE, "'%.*s' lies outside the project at %.*s", NC_STR_ARG(path),
+    return NC_EDIT_FAIL(edit, NULL, NC_CODE_PATH_OUTSIDE, "'%.*s' lies outside the project at %.*s", NC_STR_ARG(path),
                         NC_STR_ARG(edit->planner.project.root));
 }
 
@@ -19,11 +19,11 @@ bool nc_edit_new_file(NcEdit *edit, NcStr name, NcFile *file) {
     NcStr top = name, old_folder = name;
     top = nc_str_cut(&top, '/');
     if (nc_str_is(top, NC_PROJECT_STATE_FOLDER) || nc_str_is(top, NC_PROJECT_OUTPUT_FOLDER) || nc_str_is(top, ".git"))
-        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED, "%.*s/ is no place for a project's own files",
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_REFUSED, "%.*s/ is no place for a project's own files",
                             NC_STR_ARG(top));
     NcFile found;
     if (nc_files_find(files, name, &found) == NC_PATH_FOUND)
-        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED, "'%.*s' exists already", NC_STR_ARG(name));
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_REFUSED, "'%.*s' exists already", NC_STR_ARG(name));
     NcPathStatus status;
     do {
         old_folder = nc_path_folder(old_folder);
@@ -32,7 +32,7 @@ bool nc_edit_new_file(NcEdit *edit, NcStr name, NcFile *file) {
     if (status == NC_PATH_OUTSIDE)
         return nc_files_require(files, old_folder, (NcLocation){0}, &found, edit->diag);
     if (!found.is_folder)
-        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED, "'%.*s' is not a folder", NC_STR_ARG(old_folder));
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_REFUSED, "'%.*s' is not a folder", NC_STR_ARG(old_folder));
     NcStr rest = nc_str_from(name, old_folder.size ? old_folder.size + 1 : 0);
     *file = (NcFile){.name = nc_str_copy(&edit->arena, name), .stored = nc_path_join(&edit->arena, found.stored, rest)};
     return true;
@@ -73,8 +73,8 @@ static NcDraft *open_typed(NcEdit *edit, NcStr path) {
     if (!nc_edit_name_of(edit, path, &name) || !nc_workspace_require(&edit->planner.project, name, &file, edit->diag))
         return NULL;
     if (file.is_folder || !nc_file_holds_entities(file.name)) {
-        nc_edit_fail(edit, NULL, NC_CODE_USAGE, "'%.*s' is neither a *.scene.json nor a *.prefab.json",
-                     NC_STR_ARG(path));
+        nc_edit_error(edit, NULL, NC_CODE_USAGE, "'%.*s' is neither a *.scene.json nor a *.prefab.json",
+                      NC_STR_ARG(path));
         return NULL;
     }
     return nc_draft_of_file(edit, file);
@@ -90,7 +90,7 @@ NcDraft *nc_draft_open(NcEdit *edit, NcStr path) {
         return NULL;
     NcJsonType entities = nc_splice_type(nc_splice_get(root, NC_STR("entities")));
     if (nc_splice_type(root) != NC_JSON_OBJECT || (entities != NC_JSON_OBJECT && entities != NC_JSON_NONE)) {
-        nc_edit_fail(edit, draft, NC_CODE_WRONG_TYPE, "the file and its 'entities' must be objects");
+        nc_edit_error(edit, draft, NC_CODE_WRONG_TYPE, "the file and its 'entities' must be objects");
         return NULL;
     }
     nc_map_put(&edit->typed_paths, nc_str_copy(&edit->arena, path), nc_map_get(&edit->draft_index, draft->file.stored));
@@ -178,9 +178,9 @@ NcSplice *nc_draft_prefab_root(NcDraft *draft) {
 bool nc_draft_check_id(NcDraft *draft, NcStr id) {
     const char *fault = nc_utf8_find_invalid(id) == NC_NOT_FOUND ? nc_resolved_id_fault(id) : "it is not UTF-8";
     if (fault)
-        return nc_edit_fail(draft->edit, draft, NC_CODE_BAD_ID, "'%.*s' cannot be an id: %s", NC_STR_ARG(id), fault);
+        return NC_EDIT_FAIL(draft->edit, draft, NC_CODE_BAD_ID, "'%.*s' cannot be an id: %s", NC_STR_ARG(id), fault);
     if (id.size > NC_LIMIT_ID_BYTES)
-        return nc_edit_fail(draft->edit, draft, NC_CODE_LIMIT, "an id would be longer than 1,024 bytes");
+        return NC_EDIT_FAIL(draft->edit, draft, NC_CODE_LIMIT, "an id would be longer than 1,024 bytes");
     return true;
 }
 
@@ -188,7 +188,7 @@ NcSplice *nc_draft_add_member(NcDraft *draft, NcStr id, const NcSplice *source) 
     if (!nc_draft_check_id(draft, id))
         return NULL;
     if (nc_draft_member(draft, id)) {
-        nc_edit_fail(draft->edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already", NC_STR_ARG(id));
+        nc_edit_error(draft->edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already", NC_STR_ARG(id));
         return NULL;
     }
     NcSplice *entities = nc_splice_ensure_object(nc_draft_root(draft), NC_STR("entities"));

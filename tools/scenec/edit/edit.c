@@ -7,13 +7,12 @@
 
 enum { DESCRIPTION_BYTES = 400 };
 
-bool nc_edit_fail(NcEdit *edit, const NcDraft *draft, NcCode code, const char *format, ...) {
+void nc_edit_error(NcEdit *edit, const NcDraft *draft, NcCode code, const char *format, ...) {
     NcStr file = draft ? nc_project_show(&edit->workspace.project, &edit->scratch, draft->file.name) : NC_STR("");
     va_list arguments;
     va_start(arguments, format);
     nc_diag_vadd(edit->diag, NC_SEVERITY_ERROR, code, nc_location_file(file), format, arguments);
     va_end(arguments);
-    return false;
 }
 
 /* ---- The transaction ---- */
@@ -45,7 +44,7 @@ bool nc_edit_apply(NcEdit *edit, const NcCli *line) {
         refresh_planner(edit);
     for (size_t i = 0; i < line->arguments.count; i++) {
         if (nc_utf8_find_invalid(nc_edit_argument(line, i)) != NC_NOT_FOUND)
-            return nc_edit_fail(edit, NULL, NC_CODE_SYNTAX, "argument %zu is not UTF-8", i + 1);
+            return NC_EDIT_FAIL(edit, NULL, NC_CODE_SYNTAX, "argument %zu is not UTF-8", i + 1);
     }
     return ((const NcEditCommand *)line->command)->apply(edit, line);
 }
@@ -143,7 +142,7 @@ static bool is_as_it_was_read(NcDraft *draft) {
     if (!draft->origin.size || (now.size == draft->info.size && now.inode == draft->info.inode &&
                                 now.modified_ns == draft->info.modified_ns && now.changed_ns == draft->info.changed_ns))
         return true;
-    return nc_edit_fail(edit, draft, NC_CODE_REFUSED, "something else changed it while the edit was being made");
+    return NC_EDIT_FAIL(edit, draft, NC_CODE_REFUSED, "something else changed it while the edit was being made");
 }
 
 static void print_diffs(NcEdit *edit, const NcDelta *delta, NcDraft *const *drafts) {

@@ -104,8 +104,9 @@ void nc_edit_end(NcEdit *edit);
 /* The command line of `line`, quoted as a shell would need it. */
 NcStr nc_edit_describe(NcArena *arena, const NcCli *line);
 
-/* Adds an error about a draft, which may be NULL, and gives false. */
-NC_PRINTF(4, 5) bool nc_edit_fail(NcEdit *edit, const NcDraft *draft, NcCode code, const char *format, ...);
+/* Adds an error about a draft, which may be NULL. The macro also gives false. */
+NC_PRINTF(4, 5) void nc_edit_error(NcEdit *edit, const NcDraft *draft, NcCode code, const char *format, ...);
+#define NC_EDIT_FAIL(...) (nc_edit_error(__VA_ARGS__), false)
 
 /* As much of a new file's folder as is there already. */
 NcStr nc_edit_old_folder(NcEdit *edit, NcStr stored);

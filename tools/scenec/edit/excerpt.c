@@ -28,9 +28,9 @@ const NcResolved *nc_excerpt_resolve_instance(NcExcerpt *excerpt, NcDraft *draft
         bool leads_out = message->code == NC_CODE_UNKNOWN_PARENT || message->code == NC_CODE_DANGLING_REFERENCE;
         if (message->severity != NC_SEVERITY_ERROR || (leads_out && !message->where.file.size))
             continue;
-        nc_edit_fail(edit, draft, message->code,
-                     "the instance '%.*s' has an error, so a copy would lose something: %.*s",
-                     NC_STR_ARG(nc_splice_key(member)), NC_STR_ARG(message->text));
+        nc_edit_error(edit, draft, message->code,
+                      "the instance '%.*s' has an error, so a copy would lose something: %.*s",
+                      NC_STR_ARG(nc_splice_key(member)), NC_STR_ARG(message->text));
         nc_diag_hint(edit->diag, "`scenec check` shows where");
         return NULL;
     }

@@ -108,10 +108,10 @@ static bool check_movable(NcEdit *edit, NcFile from, NcStr to) {
     if (!from.name.size || nc_str_is(from.name, NC_PROJECT_FILE) || nc_str_is(nc_path_name(to), NC_PROJECT_FILE) ||
         nc_path_is_within(from.name, NC_STR(NC_PROJECT_STATE_FOLDER), NULL) ||
         nc_path_is_within(from.name, NC_STR(".git"), NULL))
-        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED,
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_REFUSED,
                             "the project's root, " NC_PROJECT_FILE " and its tools' state stay where they are");
     if (nc_path_is_within(to, from.name, NULL))
-        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED, "'%.*s' cannot be moved onto or into itself",
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_REFUSED, "'%.*s' cannot be moved onto or into itself",
                             NC_STR_ARG(from.name));
     return true;
 }
@@ -139,7 +139,7 @@ static bool repair_paths(NcEdit *edit, NcRenaming renaming) {
     if (nc_files_find(edit->planner.project.files, renaming.to, &file) != NC_PATH_FOUND)
         return nc_files_require(edit->planner.project.files, renaming.from, (NcLocation){0}, &file, edit->diag);
     return nc_edit_rename_paths(edit, renaming, &rewritten) &&
-           (rewritten || nc_edit_fail(edit, NULL, NC_CODE_MISSING_FILE,
+           (rewritten || NC_EDIT_FAIL(edit, NULL, NC_CODE_MISSING_FILE,
                                       "there is no file '%.*s', and nothing refers to one", NC_STR_ARG(renaming.from)));
 }
 

@@ -9,7 +9,7 @@ typedef NC_ARRAY(NcSelector) SelectorArray;
 typedef bool Action(const NcSite *site, NcSelector selector);
 
 static bool fail_not_overridden(const NcSite *site, NcStr what) {
-    return nc_edit_fail(site->draft->edit, site->draft, NC_CODE_REFUSED, "%.*s of '%.*s' is not overridden",
+    return NC_EDIT_FAIL(site->draft->edit, site->draft, NC_CODE_REFUSED, "%.*s of '%.*s' is not overridden",
                         NC_STR_ARG(what), NC_STR_ARG(site->id));
 }
 
@@ -43,10 +43,10 @@ static bool revert(const NcSite *site, NcSelector selector) {
 static bool find_base(const NcSite *site, NcSite *base) {
     NcEdit *edit = site->draft->edit;
     if (!site->prefab)
-        return nc_edit_fail(edit, site->draft, NC_CODE_MISSING_FILE, "the prefab of '%.*s' is missing",
+        return NC_EDIT_FAIL(edit, site->draft, NC_CODE_MISSING_FILE, "the prefab of '%.*s' is missing",
                             NC_STR_ARG(site->id));
     if (site->prefab->kind == NC_ASSET_MODEL || site->base == NC_NO_ENTITY)
-        return nc_edit_fail(edit, site->draft, NC_CODE_REFUSED, "%.*s has no place for the overrides of '%.*s'",
+        return NC_EDIT_FAIL(edit, site->draft, NC_CODE_REFUSED, "%.*s has no place for the overrides of '%.*s'",
                             NC_STR_ARG(site->prefab->name), NC_STR_ARG(site->id));
     NcFile file;
     nc_files_find(edit->planner.project.files, site->prefab->name, &file);
@@ -61,7 +61,7 @@ static bool id_in_prefab(const NcSite *site, NcStr id, NcStr *inner) {
         *inner = site->prefab->entities[target.base].id;
         return true;
     }
-    return nc_edit_fail(site->draft->edit, site->draft, NC_CODE_DANGLING_REFERENCE,
+    return NC_EDIT_FAIL(site->draft->edit, site->draft, NC_CODE_DANGLING_REFERENCE,
                         "'%.*s' refers to '%.*s', which lies outside the prefab", NC_STR_ARG(site->id), NC_STR_ARG(id));
 }
 
@@ -162,7 +162,7 @@ static bool push_value(const NcSite *site, const NcSite *base, NcSelector select
         if (trail.spots[i].is_new)
             return fail_not_overridden(site, nc_trail_name(&trail));
         if (trail.spots[i].kind != NC_SPOT_ENTRY && trail.spots[i].kind != NC_SPOT_FIELD)
-            return nc_edit_fail(edit, site->draft, NC_CODE_REFUSED,
+            return NC_EDIT_FAIL(edit, site->draft, NC_CODE_REFUSED,
                                 "%s is part of a list or a vector, which is pushed whole", nc_trail_name(&trail).data);
     }
     NcSplice *json = nc_trail_end(&trail)->json;
@@ -284,10 +284,10 @@ static bool act(NcEdit *edit, const NcCli *line, Action *action) {
         return drops_it ? revert(&site, (NcSelector){0}) : nc_site_require(draft, id, &site);
     }
     if (!nc_site_is_instance(&site))
-        return nc_edit_fail(edit, draft, NC_CODE_REFUSED, "'%.*s' is no part of an instance, so it has no overrides",
+        return NC_EDIT_FAIL(edit, draft, NC_CODE_REFUSED, "'%.*s' is no part of an instance, so it has no overrides",
                             NC_STR_ARG(id));
     if (nc_cli_has(line, "all") && (site.is_inner || line->arguments.count > 2))
-        return nc_edit_fail(edit, NULL, NC_CODE_USAGE, "--all takes the id of an instance, and nothing after it");
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_USAGE, "--all takes the id of an instance, and nothing after it");
     size_t count = line->arguments.count - 2;
     for (size_t i = 2; i < line->arguments.count; i++) {
         NcSelector selector;
@@ -299,7 +299,7 @@ static bool act(NcEdit *edit, const NcCli *line, Action *action) {
         return false;
     if (count)
         return true;
-    nc_edit_fail(edit, draft, NC_CODE_REFUSED, "'%.*s' has no overrides", NC_STR_ARG(id));
+    nc_edit_error(edit, draft, NC_CODE_REFUSED, "'%.*s' has no overrides", NC_STR_ARG(id));
     if (!site.is_inner)
         nc_diag_hint(edit->diag, "its position and rotation must be named, and --all takes in the entities within it");
     return false;

@@ -93,10 +93,10 @@ static void free_ancestry(Ancestry *ancestry) {
     nc_map_free(&ancestry->index);
 }
 
-/* The map of the first `count` of an ancestry, into the space above them. */
+/* The map of the first `count` of an ancestry, or all of it, into the space above them. */
 static Affine combine(const Ancestry *ancestry, size_t count) {
     Affine map = identity;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < NC_MIN(count, ancestry->sites.count); i++) {
         Affine local = compose(transform_of(&ancestry->sites.items[i]));
         map = multiply(&local, &map);
     }
@@ -121,7 +121,7 @@ static bool write_field(const NcSite *site, size_t index, NcValue value) {
     const NcField *field = &type->type->fields[index];
     for (size_t i = 0; i < nc_type_float_count(field->type); i++) {
         if (!isfinite(value.floats[i]))
-            return nc_edit_fail(edit, site->draft, NC_CODE_OUT_OF_RANGE, "the %.*s of '%.*s' would be too large",
+            return NC_EDIT_FAIL(edit, site->draft, NC_CODE_OUT_OF_RANGE, "the %.*s of '%.*s' would be too large",
                                 NC_STR_ARG(field->name), NC_STR_ARG(site->id));
     }
     NcValue old = transform_of(site)[index];
@@ -155,8 +155,8 @@ static bool has_same_axes(const Affine *a, const Affine *b) {
 
 static bool refuse_pose(const NcSite *site, const char *reason) {
     NcEdit *edit = site->draft->edit;
-    nc_edit_fail(edit, site->draft, NC_CODE_REFUSED, "no Transform can keep '%.*s' as it is in the world: %s",
-                 NC_STR_ARG(site->id), reason);
+    nc_edit_error(edit, site->draft, NC_CODE_REFUSED, "no Transform can keep '%.*s' as it is in the world: %s",
+                  NC_STR_ARG(site->id), reason);
     nc_diag_hint(edit->diag, "--keep-local keeps its Transform instead");
     return false;
 }
@@ -185,7 +185,7 @@ static bool keep_world_pose(const NcSite *site, const Ancestry *to) {
            (to_count = nc_map_get(&to->index, from.sites.items[from_count].id)) == NC_NOT_FOUND)
         from_count++;
     Affine old_local = combine(&from, 1), pose = combine(&from, from_count), inverse;
-    Affine parent = combine(to, NC_MIN(to_count, to->sites.count));
+    Affine parent = combine(to, to_count);
     free_ancestry(&from);
     if (!invert(&parent, &inverse))
         return refuse_pose(site, "the new parent has a scale of zero");
@@ -205,15 +205,15 @@ bool nc_pose_set_parent(const NcSite *site, NcStr parent, bool keep_world) {
     NcDraft *draft = site->draft;
     NcSite found;
     if (parent.size && !nc_site_find(draft, parent, &found))
-        return nc_edit_fail(draft->edit, draft, NC_CODE_UNKNOWN_PARENT, "there is no entity '%.*s' to be the parent",
+        return NC_EDIT_FAIL(draft->edit, draft, NC_CODE_UNKNOWN_PARENT, "there is no entity '%.*s' to be the parent",
                             NC_STR_ARG(parent));
     if (!parent.size && !nc_site_require_own(site, "made a root"))
         return false;
     Ancestry ancestry = find_ancestry(draft, parent);
     bool ok = nc_map_get(&ancestry.index, site->id) == NC_NOT_FOUND;
     if (!ok)
-        nc_edit_fail(draft->edit, draft, NC_CODE_PARENT_CYCLE, "under '%.*s', '%.*s' would be its own ancestor",
-                     NC_STR_ARG(parent), NC_STR_ARG(site->id));
+        nc_edit_error(draft->edit, draft, NC_CODE_PARENT_CYCLE, "under '%.*s', '%.*s' would be its own ancestor",
+                      NC_STR_ARG(parent), NC_STR_ARG(site->id));
     ok = ok && (!keep_world || keep_world_pose(site, &ancestry));
     free_ancestry(&ancestry);
     if (ok && (!keep_world || !nc_str_equal(parent, nc_site_parent(site))))
@@ -226,7 +226,7 @@ bool nc_pose_set_world_position(const NcSite *site, NcVec3 position) {
     Affine parent = combine(&ancestry, ancestry.sites.count), inverse;
     free_ancestry(&ancestry);
     if (!invert(&parent, &inverse))
-        return nc_edit_fail(site->draft->edit, site->draft, NC_CODE_REFUSED,
+        return NC_EDIT_FAIL(site->draft->edit, site->draft, NC_CODE_REFUSED,
                             "'%.*s' cannot be moved in the world: a parent has a scale of zero", NC_STR_ARG(site->id));
     Affine world = {{{1, 0, 0, position.x}, {0, 1, 0, position.y}, {0, 0, 1, position.z}}};
     Affine local = multiply(&inverse, &world);

@@ -97,7 +97,7 @@ static bool pass_on(Renamer *renamer, Scope *scope) {
                              nc_str_format(&edit->scratch, "%.*s/%.*s", NC_STR_ARG(instance), NC_STR_ARG(to))});
         }
         if (renamer->renaming_count > RENAMING_LIMIT)
-            ok = nc_edit_fail(edit, scope->draft, NC_CODE_LIMIT, "the entity is instanced too many times to rename");
+            ok = NC_EDIT_FAIL(edit, scope->draft, NC_CODE_LIMIT, "the entity is instanced too many times to rename");
     }
     NC_ARRAY_FREE(&instances);
     return ok;
@@ -164,7 +164,7 @@ static bool rewrite_all(Renamer *renamer) {
     for (size_t i = 0; i < renamer->rewrites.count; i++) {
         Rewrite rewrite = renamer->rewrites.items[i];
         if (rewrite.is_key && nc_splice_get(nc_splice_parent(rewrite.splice), rewrite.text))
-            return nc_edit_fail(edit, rewrite.holder.draft, NC_CODE_DUPLICATE_ID, "'%.*s' is there already",
+            return NC_EDIT_FAIL(edit, rewrite.holder.draft, NC_CODE_DUPLICATE_ID, "'%.*s' is there already",
                                 NC_STR_ARG(rewrite.text));
         if (rewrite.is_key)
             nc_splice_rename(rewrite.splice, rewrite.text);
@@ -212,11 +212,11 @@ static bool follow_node(NcEdit *edit, NcStr path, NcRenaming renaming, size_t *r
         return false;
     const NcResolved *model = nc_resolver_prefab(edit->planner.resolver, name);
     if (nc_resolved_find(model, renaming.from) != NC_NO_ENTITY)
-        return nc_edit_fail(edit, NULL, NC_CODE_REFUSED,
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_REFUSED,
                             "rename the node '%.*s' in the model first: this repairs what refers to it",
                             NC_STR_ARG(renaming.from));
     if (nc_resolved_find(model, renaming.to) == NC_NO_ENTITY)
-        return nc_edit_fail(edit, NULL, NC_CODE_UNKNOWN_ENTITY, "%.*s has no node '%.*s'", NC_STR_ARG(name),
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_UNKNOWN_ENTITY, "%.*s has no node '%.*s'", NC_STR_ARG(name),
                             NC_STR_ARG(renaming.to));
     NcRenaming nodes = {nc_str_format(&edit->scratch, "%.*s#%.*s", NC_STR_ARG(name), NC_STR_ARG(renaming.from)),
                         nc_str_format(&edit->scratch, "%.*s#%.*s", NC_STR_ARG(name), NC_STR_ARG(renaming.to))};
@@ -231,7 +231,7 @@ static bool rename_entity(NcDraft *draft, NcRenaming renaming, size_t *rewritten
     if (!has_old && !has_new)
         return nc_site_require(draft, renaming.from, &old_site);
     if (has_old && has_new)
-        return nc_edit_fail(draft->edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already",
+        return NC_EDIT_FAIL(draft->edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already",
                             NC_STR_ARG(renaming.to));
     if (has_old && !(nc_site_require_own(&old_site, "renamed") && nc_draft_check_id(draft, renaming.to)))
         return false;
@@ -248,7 +248,7 @@ static bool apply_rename(NcEdit *edit, const NcCli *line) {
                  : !draft || !rename_entity(draft, renaming, &rewritten))
         return false;
     if (!rewritten)
-        return nc_edit_fail(edit, draft, NC_CODE_UNKNOWN_ENTITY, "there is no entity '%.*s', and nothing refers to one",
+        return NC_EDIT_FAIL(edit, draft, NC_CODE_UNKNOWN_ENTITY, "there is no entity '%.*s', and nothing refers to one",
                             NC_STR_ARG(renaming.from));
     nc_map_put(&edit->old_ids, nc_str_copy(&edit->arena, renaming.from), 0);
     return true;

@@ -13,8 +13,8 @@ static bool read_value(const NcSite *site, NcStr name, NcTypeKind kind, NcStr te
     NcEdit *edit = site->draft->edit;
     if (nc_selector_value(&edit->scratch, kind, text, json))
         return true;
-    nc_edit_fail(edit, site->draft, NC_CODE_WRONG_TYPE, "%.*s takes %s %s as JSON, which '%.*s' is not",
-                 NC_STR_ARG(name), kind == NC_TYPE_INT ? "an" : "a", nc_type_kind_name(kind), NC_STR_ARG(text));
+    nc_edit_error(edit, site->draft, NC_CODE_WRONG_TYPE, "%.*s takes %s %s as JSON, which '%.*s' is not",
+                  NC_STR_ARG(name), kind == NC_TYPE_INT ? "an" : "a", nc_type_kind_name(kind), NC_STR_ARG(text));
     nc_diag_hint(edit->diag, "a shell takes double quotes away, unless they are inside single ones");
     return false;
 }
@@ -56,7 +56,7 @@ static bool assign_world_position(const NcSite *site, NcStr name, NcStr text) {
     NcDiag faults = {0};
     NcLayer layer = {.arena = &edit->scratch, .diag = &faults};
     NcValue position = nc_lay_value(&layer, name, type, type->initial, nc_json_parse_text(json, &edit->scratch));
-    bool ok = !faults.error_count || nc_edit_fail(edit, site->draft, faults.messages.items->code, "%.*s",
+    bool ok = !faults.error_count || NC_EDIT_FAIL(edit, site->draft, faults.messages.items->code, "%.*s",
                                                   NC_STR_ARG(faults.messages.items->text));
     nc_diag_free(&faults);
     return ok && nc_pose_set_world_position(site, position.vec3);
@@ -80,7 +80,7 @@ bool nc_edit_assign(const NcSite *site, NcStr assignment) {
     if (!nc_selector_parse(&edit->scratch, assignment, &selector, &text, edit->diag))
         return false;
     if (!text.size)
-        return nc_edit_fail(edit, NULL, NC_CODE_USAGE, "'%.*s' needs '=' and a value", NC_STR_ARG(assignment));
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_USAGE, "'%.*s' needs '=' and a value", NC_STR_ARG(assignment));
     text = nc_str_from(text, 1);
     NcStr first = selector.steps[0];
     if (nc_selector_own_key(selector))
@@ -139,7 +139,7 @@ static bool add_component(const NcSite *site, NcSelector selector) {
         return nc_trail_revert(&trail);
     if (spot->is_new && !spot->in_base)
         return true;
-    return nc_edit_fail(site->draft->edit, site->draft, NC_CODE_REFUSED, "'%.*s' has a %.*s already",
+    return NC_EDIT_FAIL(site->draft->edit, site->draft, NC_CODE_REFUSED, "'%.*s' has a %.*s already",
                         NC_STR_ARG(site->id), NC_STR_ARG(selector.steps[0]));
 }
 
@@ -156,7 +156,7 @@ static bool add_entity(NcDraft *draft, NcStr id, const NcCli *line) {
     NcEdit *edit = draft->edit;
     NcSite site;
     if (nc_site_find(draft, id, &site))
-        return nc_edit_fail(edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already", NC_STR_ARG(id));
+        return NC_EDIT_FAIL(edit, draft, NC_CODE_DUPLICATE_ID, "there is an entity '%.*s' already", NC_STR_ARG(id));
     if (!nc_draft_add_member(draft, id, NULL) || !nc_site_require(draft, id, &site))
         return false;
     const char *parent = nc_cli_value(line, "parent"), *prefab = nc_cli_value(line, "prefab");
@@ -169,7 +169,7 @@ static bool add_entity(NcDraft *draft, NcStr id, const NcCli *line) {
 static bool apply_add(NcEdit *edit, const NcCli *line) {
     NcStr path = nc_edit_argument(line, 0), id = nc_edit_argument(line, 1);
     if (nc_cli_has(line, "create") && !nc_file_holds_entities(path))
-        return nc_edit_fail(edit, NULL, NC_CODE_USAGE, "a new file must be a *.scene.json or a *.prefab.json");
+        return NC_EDIT_FAIL(edit, NULL, NC_CODE_USAGE, "a new file must be a *.scene.json or a *.prefab.json");
     NcDraft *draft = nc_cli_has(line, "create") ? nc_draft_create(edit, path) : nc_draft_open(edit, path);
     if (!draft)
         return false;

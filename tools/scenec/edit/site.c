@@ -66,7 +66,7 @@ bool nc_site_require(NcDraft *draft, NcStr id, NcSite *site) {
     if (nc_site_find(draft, id, site))
         return true;
     NcEdit *edit = draft->edit;
-    nc_edit_fail(edit, draft, NC_CODE_UNKNOWN_ENTITY, "there is no entity '%.*s'", NC_STR_ARG(id));
+    nc_edit_error(edit, draft, NC_CODE_UNKNOWN_ENTITY, "there is no entity '%.*s'", NC_STR_ARG(id));
     if (nc_site_find_any(draft, id, site))
         nc_diag_hint(edit->diag, "an override removes it; `scenec revert` drops that");
     else
@@ -84,8 +84,8 @@ bool nc_site_require_own(const NcSite *site, const char *what) {
     if (!site->is_inner)
         return true;
     NcEdit *edit = site->draft->edit;
-    nc_edit_fail(edit, site->draft, NC_CODE_REFUSED, "'%.*s' cannot be %s here: it is part of an instance of %.*s",
-                 NC_STR_ARG(site->id), what, NC_STR_ARG(site->prefab->name));
+    nc_edit_error(edit, site->draft, NC_CODE_REFUSED, "'%.*s' cannot be %s here: it is part of an instance of %.*s",
+                  NC_STR_ARG(site->id), what, NC_STR_ARG(site->prefab->name));
     nc_diag_hint(edit->diag, "it is '%.*s' in that file; or unpack '%.*s' first",
                  NC_STR_ARG(site->prefab->entities[site->base].id), NC_STR_ARG(nc_splice_key(site->member)));
     return false;
@@ -230,7 +230,7 @@ void nc_subtree_find(NcSubtree *subtree, const NcSite *top) {
         nc_draft_find_mentions(site.draft, site.id, &mentions);
         for (size_t i = 0; i < mentions.count; i++)
             add_member_edges(&hierarchy, site.draft, mentions.items[i]);
-        for (size_t edge = nc_map_get(&hierarchy.first_child, site.id); edge != NC_NOT_FOUND;
+        for (size_t edge = nc_map_get(&hierarchy.first_child, site.id); edge < hierarchy.edges.count;
              edge = hierarchy.edges.items[edge].next)
             NC_ARRAY_PUSH(&children, edge);
         while (children.count)

@@ -142,7 +142,7 @@ static bool descend_part(NcTrail *trail, NcStr step) {
     if (nc_selector_step(&part, step, &index) != NC_SELECT_FOUND)
         return fail_step(trail, whole);
     if (spot->type->kind == NC_TYPE_QUAT)
-        return nc_edit_fail(edit_of(trail), trail->site.draft, NC_CODE_REFUSED,
+        return NC_EDIT_FAIL(edit_of(trail), trail->site.draft, NC_CODE_REFUSED,
                             "%s is a rotation, which is set whole: as [x, y, z] in degrees, or as a quaternion",
                             nc_trail_name(trail).data);
     if (nc_splice_type(spot->json) != NC_JSON_ARRAY || index >= nc_splice_count(spot->json))
@@ -392,7 +392,7 @@ static void close_gap(NcEdit *edit, NcSplice *list_edit, size_t gap) {
 }
 
 static bool fail_at_end(NcTrail *trail, NcCode code, const char *what) {
-    return nc_edit_fail(edit_of(trail), trail->site.draft, code, "%s of '%.*s' %s", nc_trail_name(trail).data,
+    return NC_EDIT_FAIL(edit_of(trail), trail->site.draft, code, "%s of '%.*s' %s", nc_trail_name(trail).data,
                         NC_STR_ARG(trail->site.id), what);
 }
 
