@@ -37,9 +37,11 @@ NcScriptFile *nc_script_file(NcScripts *scripts, NcAsset asset) {
 
 bool nc_script_file_source(void *context, NcStr path, NcStr *text) {
     NcScripts *scripts = context;
-    NcAssets *assets = nc_world_assets(scripts->world);
-    NcAsset asset = nc_asset_intern(assets, path, NC_ASSET_SCRIPT);
-    if (!nc_asset_exists(assets, asset))
+    NcAsset asset;
+    NcDiag ignored = {0};
+    bool found = nc_asset_look_up(nc_world_assets(scripts->world), path, NC_ASSET_SCRIPT, &asset, &ignored);
+    nc_diag_free(&ignored);
+    if (!found)
         return false;
     NcScriptFile *file = nc_script_file(scripts, asset);
     *text = nc_buffer_str(&file->source);
