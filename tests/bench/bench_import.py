@@ -16,15 +16,12 @@ def run(bench):
         bench.skip("Importing beside Godot", "godot3-server is not installed")
         return
 
-    # Exporting is what makes Godot 3 finish its imports before it quits.
-    (theirs / "project.godot").write_text('config_version=4\n[importer_defaults]\n'
-                                          'texture={"compress/mode": 2, "flags/mipmaps": true}\n')
-    (theirs / "export_presets.cfg").write_text(
-        '[preset.0]\nname="pack"\nplatform="Linux/X11"\nrunnable=true\nexport_filter="all_resources"\n'
-        'include_filter=""\nexclude_filter=""\n[preset.0.options]\n')
-    godot = ("env", f"HOME={bench.folder}", "godot3-server", "--path", theirs, "--export-pack", "pack", "../game.pck")
+    # The same work as ours: mipmaps and BC blocks, and no second set for phones.
+    (theirs / "project.godot").write_text('config_version=4\n[rendering]\nvram_compression/import_etc2=false\n'
+                                          '[importer_defaults]\ntexture={"compress/mode": 2, "flags/mipmaps": true}\n')
+    godot = ("env", f"HOME={bench.folder}", "timeout", 300, "godot3-server", "--path", theirs, "--editor", "--quit")
     their_cold = bench.once(*godot, status=None)
-    assert len(list(theirs.glob(".import/*.scn"))) == 200 and len(list(theirs.glob(".import/*.stex"))) >= 20
+    assert len(list(theirs.glob(".import/*.scn"))) == 200 and len(list(theirs.glob(".import/*.stex"))) == 20
     their_unchanged = bench.measure(*godot, status=None, runs=3)
-    bench.ratio("Import and pack 200 models and 20 textures", cold.wall, "Godot 3", their_cold.wall, None)
+    bench.ratio("Import 200 models and 20 textures", cold.wall, "Godot 3", their_cold.wall, None)
     bench.ratio("The same with nothing changed", unchanged.wall, "Godot 3", their_unchanged.wall, None)
