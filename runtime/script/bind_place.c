@@ -128,7 +128,7 @@ static void check_new_key(lua_State *lua, NcPlace element, NcPlace member) {
         return;
     lua_getiuservalue(lua, 1, PARENT);
     NcPlace list = nc_lua_resolve(lua, lua_gettop(lua));
-    if (list.type->kind == NC_TYPE_LIST && list.type->key &&
+    if (list.data && list.type->kind == NC_TYPE_LIST && list.type->key &&
         member.data == (char *)element.data + list.type->key->offset)
         nc_lua_check_key_is_free(lua, list, nc_lua_str(lua, 3), element.data);
 }

@@ -4,6 +4,14 @@
 
 #include "script/bind.h"
 
+/* For a `self` that has lost its Script, whose properties would otherwise read as nil. */
+static void refuse_declared(lua_State *lua) {
+    if (lua_getfield(lua, lua_upvalueindex(1), "properties") == LUA_TTABLE &&
+        lua_getfield(lua, -1, lua_tostring(lua, 2)) != LUA_TNIL)
+        nc_lua_fail(lua, "the property '%s' is stale: its entity was destroyed, or its Script removed",
+                    lua_tostring(lua, 2));
+}
+
 static NcPlace find_property(lua_State *lua, NcEntity *entity) {
     if (lua_type(lua, 2) != LUA_TSTRING)
         return (NcPlace){0};
@@ -14,6 +22,8 @@ static NcPlace find_property(lua_State *lua, NcEntity *entity) {
         nc_lua_fail(lua, "self.entity has been replaced");
     *entity = owner->entity;
     const NcScript *script = nc_component_get(nc_scripts_of(lua)->world, *entity, NC_COMPONENT_SCRIPT);
+    if (!script)
+        refuse_declared(lua);
     size_t index = script ? nc_type_find(script->properties.type, nc_lua_str(lua, 2)) : NC_NOT_FOUND;
     if (index == NC_NOT_FOUND)
         return (NcPlace){0};
@@ -83,6 +93,8 @@ NcScriptInstance *nc_script_instance_sync(NcScripts *scripts, NcEntity entity) {
     while (scripts->instances.count <= entity.index)
         NC_ARRAY_PUSH(&scripts->instances, (NcScriptInstance){0});
     instance = &scripts->instances.items[entity.index];
+    if (instance->file)
+        nc_script_instance_drop(scripts, instance);
     *instance = (NcScriptInstance){
         .entity = entity, .file = nc_script_file(scripts, script->path), .serial = ++scripts->last_serial};
     return instance;

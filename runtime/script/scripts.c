@@ -111,14 +111,16 @@ static bool prepare(NcScripts *scripts, NcEntity entity) {
     return call(scripts, instance, 1, 0);
 }
 
+/* The `self` of a destroyed entity outlasts its on_destroy, for those of the others that go with it. */
 static void on_removing(void *context, NcWorld *world, NcEntity entity) {
-    (void)world;
     NcScripts *scripts = context;
     /* A script that removes a Script has called on_destroy itself. */
     if (scripts->sandbox && !scripts->sandbox->running)
         call_callback(scripts, entity, NC_CALLBACK_ON_DESTROY);
     NcScriptInstance *instance = nc_script_instance(scripts, entity);
-    if (instance)
+    if (!nc_entity_is_alive(world, entity))
+        NC_ARRAY_PUSH(&scripts->departed, entity);
+    else if (instance)
         nc_script_instance_drop(scripts, instance);
 }
 
@@ -143,12 +145,18 @@ void nc_scripts_destroy(NcScripts *scripts) {
     nc_script_files_free(scripts);
     NC_ARRAY_FREE(&scripts->instances);
     NC_ARRAY_FREE(&scripts->order);
+    NC_ARRAY_FREE(&scripts->departed);
     nc_buffer_free(&scripts->save_bytes);
     nc_arena_free(&scripts->arena);
     free(scripts);
 }
 
 static void take_changes(NcScripts *scripts) {
+    while (scripts->departed.count) {
+        NcScriptInstance *instance = nc_script_instance(scripts, NC_ARRAY_POP(&scripts->departed));
+        if (instance)
+            nc_script_instance_drop(scripts, instance);
+    }
     NcChanges changes = nc_watch_take(scripts->watch);
     for (size_t i = 0; i < changes.count; i++) {
         NcEntity entity = changes.items[i].entity;

@@ -46,6 +46,7 @@ struct NcScripts {
     NC_ARRAY(NcScriptInstance) instances; /* by entity index; any Lua code may move them */
     NcWatch *watch;
     uint32_t last_serial;
+    NcEntityArray departed; /* destroyed since the frame began; their selves are yet to be dropped */
     NcEntityArray order;
     size_t sorted_count; /* the rest of `order` was added since */
     uint64_t hierarchy_version;

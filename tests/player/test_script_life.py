@@ -37,6 +37,20 @@ def test_what_on_destroy_destroys_exits_too(game):
     assert game.play(frames=3).stdout.split() == ["0", "coin", "coin", "true", "false"]
 
 
+def test_selves_that_go_together_can_read_each_other_and_are_stale_after(game):
+    game.build({"a": scripted("a.lua"), "p": scripted("b.lua"), "c": scripted("b.lua", parent="p")}, a="""
+        return {update = function(self)
+          if nc.frame() == 0 then self.held = nc.find("p").script nc.destroy(self.held.entity) return end
+          print(self.held.word, select(2, pcall(function() return self.held.n end)))
+        end}""", b="""
+        return {properties = {n = 1}, start = function(self) self.word = "kept" end, on_destroy = function(self)
+          local parent = self.entity.parent
+          if parent then print(parent.script.word, parent.script.n) end
+        end}""")
+    first, second = game.play(frames=2).stdout.splitlines()
+    assert first == "kept\t1.0" and second.startswith("kept\ta.lua:4: the property 'n' is stale")
+
+
 def test_an_entity_destroyed_in_this_frame_can_still_be_hit(game):
     game.start("""
         local b, unit = nc.find("b"), self.entity:get("Unit")
