@@ -3,6 +3,8 @@ import filecmp
 import json
 import os
 import shutil
+import tempfile
+from pathlib import Path
 
 from assets import write_project
 
@@ -11,8 +13,11 @@ SHARDS = 8
 
 
 def forget(folder):
+    """Leaves a fresh checkout. Nothing is deleted: ext4 is slow to create files for a while after many were."""
+    aside = Path(tempfile.mkdtemp(dir=folder.parent))
     for name in (".nc", "build"):
-        shutil.rmtree(folder / name, ignore_errors=True)
+        if (folder / name).exists():
+            (folder / name).rename(aside / name)
 
 
 def run(bench):
