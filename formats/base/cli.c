@@ -132,6 +132,10 @@ static void parse_words(NcCli *cli, char **words) {
         words += used;
     }
     cli->strict = nc_cli_has(cli, "strict");
+    for (size_t i = 0; i < cli->given.count; i++) {
+        if (cli->given.items[i].option->is_json_messages)
+            cli->diag_format = NC_DIAG_JSON;
+    }
     const char *format = nc_cli_value(cli, "diagnostics");
     if (format)
         cli->diag_format = (NcDiagFormat)choice_index(find_option(cli, NC_STR("diagnostics"), 0, NULL), format);

@@ -18,7 +18,12 @@ typedef struct {
         *value; /* NULL for a switch; "FILE"; or choices such as "dev|release", which are enforced when in lower case */
     const char *help;
     bool required;
+    bool is_json_messages;
 } NcOption;
+
+/* --json, for a command whose messages are its whole result. */
+#define NC_OPTION_JSON_MESSAGES \
+    { .name = "json", .help = "The same as --diagnostics json", .is_json_messages = true }
 
 typedef struct NcCli NcCli;
 

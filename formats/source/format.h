@@ -9,7 +9,7 @@ void nc_format_document(NcBuffer *out, const NcDocument *document);
 
 /* How a value is laid out where it is spliced in. */
 typedef struct {
-    NcStr line_end; /* "\n" or "\r\n" */
+    NcStr line_end; /* "\n", "\r\n" or "\r" */
     NcStr margin;   /* the indentation of the line on which the value starts */
     NcStr indent;   /* one level */
 } NcTextLayout;

@@ -111,13 +111,26 @@ bool nc_trivia_margin(NcStr trivia, NcStr *margin) {
     return false;
 }
 
+/* Takes the first line off `text`, and returns its end: LF, CRLF, CR, or the empty text. */
+static NcStr cut_line(NcStr *text, NcStr *line) {
+    size_t size = 0;
+    while (size < text->size && !nc_token_is_line_end(text->data[size]))
+        size++;
+    NcStr rest = nc_str_from(*text, size);
+    NcStr end = nc_str_slice(rest, 0, nc_str_starts_with(rest, NC_STR("\r\n")) ? 2 : 1);
+    *line = nc_str_slice(*text, 0, size);
+    *text = nc_str_from(rest, end.size);
+    return end;
+}
+
 NcTextLayout nc_text_layout_of(NcStr text) {
     NcTextLayout layout = {.line_end = NC_STR("\n"), .indent = NC_STR("  ")};
     NcStr rest = nc_str_slice(text, 0, LAYOUT_SAMPLE_BYTES);
-    if (nc_str_ends_with(nc_str_cut(&rest, '\n'), NC_STR("\r")))
-        layout.line_end = NC_STR("\r\n");
+    NcStr line, first_end = cut_line(&rest, &line);
+    if (nc_str_starts_with(first_end, NC_STR("\r")))
+        layout.line_end = first_end.size == 1 ? NC_STR("\r") : NC_STR("\r\n");
     while (rest.size > 0) {
-        NcStr line = nc_str_cut(&rest, '\n');
+        cut_line(&rest, &line);
         size_t width = skip_indentation(line, 0);
         if (width > 0 && width < line.size && (line.data[width] == '"' || nc_token_is_opener(line.data[width]))) {
             layout.indent = nc_str_slice(line, 0, width);
@@ -141,13 +154,13 @@ static size_t put_moved_margin(NcBuffer *out, NcStr line, NcTextLayout from, NcT
 }
 
 void nc_text_put_moved(NcBuffer *out, NcStr text, NcTextLayout from, NcTextLayout to) {
-    for (size_t end; (end = nc_str_find_char(text, '\n')) != NC_NOT_FOUND;) {
-        nc_buffer_append(out, text.data, end - (end > 0 && text.data[end - 1] == '\r'));
+    NcStr line;
+    while (cut_line(&text, &line).size) {
+        nc_buffer_put_str(out, line);
         nc_buffer_put_str(out, to.line_end);
-        text = nc_str_from(text, end + 1);
         text = nc_str_from(text, put_moved_margin(out, text, from, to));
     }
-    nc_buffer_put_str(out, text);
+    nc_buffer_put_str(out, line);
 }
 
 void nc_pieces_put(NcPieceWriter *writer, NcStr text) {

@@ -67,7 +67,7 @@ NC_MUST_USE bool nc_project_make_state_folder(NcArena *arena, NcStr root, const 
 /* A root as messages give it. */
 NcStr nc_project_show_root(NcArena *arena, NcStr root);
 
-/* A name as messages give it, which leads to the file from the working folder; a stored path as an absolute one. */
+/* A name or a stored path as messages give it, leading from the working folder; a stored path as an absolute one. */
 NcStr nc_project_show(const NcProject *project, NcArena *arena, NcStr name);
 NcStr nc_project_disk_path(const NcProject *project, NcArena *arena, NcStr stored);
 

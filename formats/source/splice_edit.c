@@ -18,7 +18,7 @@ static bool has_own_line(const NcSplice *value) {
 }
 
 static bool spans_lines(NcStr text) {
-    return nc_str_find_char(text, '\n') != NC_NOT_FOUND;
+    return nc_str_find_char(text, '\n') != NC_NOT_FOUND || nc_str_find_char(text, '\r') != NC_NOT_FOUND;
 }
 
 static bool is_container(NcStr json) {

@@ -43,6 +43,12 @@ def test_wrong_usage_is_status_2(project, command, message):
     assert message in done.stderr and done.stdout == ""
 
 
+@pytest.mark.parametrize("command, code", [(["check"], "unknown-key"), (["fmt", "--check"], "layout")])
+def test_json_gives_the_messages_where_they_are_the_result(project, command, code):
+    project.write("s.scene.json", '{"entitys":{}}')
+    assert [found["code"] for found in project.json("scenec", *command, "--json", status=1)["diagnostics"]] == [code]
+
+
 def test_output_that_cannot_be_written_is_status_2(project):
     assert "cannot write" in project.run("sh", "-c", f"'{BIN}/scenec' schema >/dev/full", status=2).stderr
 

@@ -119,9 +119,11 @@ class Session:
 
     def dup(self, path, key, old):
         name, below = self.fresh(), self.subtree(path, key, old)
+        instance = max((top for top in self.written[path] if f"{key}/".startswith(f"{top}/")), key=len)
 
         def copied(other):
-            return other if other not in below else name if other == key else f"{name}/{other.removeprefix(key + '/')}"
+            rest = other.removeprefix(f"{key}/" if other.startswith(f"{key}/") else f"{instance}/")
+            return other if other not in below else name if other == key else f"{name}/{rest}"
 
         if new := self.edit("dup", path, key, name):
             copies = {copied(other): trees.map_ids(old[path][other], copied) for other in below}

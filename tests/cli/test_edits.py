@@ -80,7 +80,7 @@ def test_the_diff_of_set_is_one_line(project, assignment):
     (["set", "t", "prefab=prefabs/heavy.prefab.json"], {"prefab": "prefabs/heavy.prefab.json"}),
     (["add", "t", "Glow"], having("Glow")),
     (["rm", "t", "Unit"], {"components": {"Unit": None}}),
-    (["rm", "t", "Unit.waves[0]", "Unit.waves[0]"], unit(waves={"removed": [[0], [1]]})),
+    (["rm", "t", "Unit.waves[0]", "Unit.waves[1]"], unit(waves={"removed": [[1], [0]]})),
     (["rm", "t/mast"], {"overrides": {"mast": None}}),
     (["reparent", "t/lamp", "t"], {"overrides": {"lamp": {"parent": "t"}}}),
 ])
@@ -167,6 +167,41 @@ def test_rm_takes_the_subtree_and_names_what_still_refers_to_it(project):
     edit(project, "rm", "moth", "Unit.target")
     edit(project, "rm", "t/mast")
     assert written(project) == {"t": tank(overrides={"mast": None}), "moth": unit()}
+
+
+@pytest.mark.parametrize("entity", [tank(), unit(waves=[1, 2, 3])])
+def test_rm_takes_indices_as_they_were(project, entity):
+    write_tanks(project, {"a": entity})
+    edit(project, "rm", "a", "Unit.waves[0]", "Unit.waves[1]", "Unit.waves[0]")
+    assert flat(project)["a"]["components"]["Unit"]["waves"] == [3]
+
+
+def test_an_entitys_own_keys_can_be_removed_misspelt_ones_too(project):
+    write_tanks(project, {"a": {"layer": 2, "parent": "b", "colour": 1, "Light": {}, "prefab": "gone.prefab.json"},
+                          "b": tank(), "c": {"name": "C", "flags": ["static"]}})
+    edit(project, "set", "a", "prefab=null")
+    edit(project, "rm", "a", "layer", "parent", "colour", "Light")
+    edit(project, "rm", "b", "name")
+    edit(project, "rm", "c", "name", "flags", "layer")
+    assert written(project)["a"] == {}
+    assert [flat(project)[id]["name"] for id in "bc"] == ["b", "c"] and flat(project)["c"]["flags"] == []
+
+
+def test_a_copy_from_within_an_instance_leaves_its_id_behind(project):
+    write_tanks(project, {"a": tank()})
+    edit(project, "dup", "a/mast", "pole")
+    assert written(project) == {"a": tank(), "pole": {"parent": "a"}, "pole/lamp": {"parent": "pole"}}
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_new_lines_end_as_the_others_do(project, line_end):
+    write_tanks(project, {})
+    results = []
+    for end in "\n", line_end:
+        project.write(SCENE, HAND_WRITTEN.replace("\r\n", end))
+        project.run("scenec", "batch", stdin=f"dup {SCENE} a b\nadd {SCENE} c Light.range=2\n")
+        results.append(project.read(SCENE))
+    assert results[1] == results[0].replace("\n", line_end)
 
 
 def test_reparent_keeps_the_world_pose_in_round_numbers(project):
@@ -284,6 +319,43 @@ def test_push_and_revert_of_a_whole_instance_leave_it_where_it_stands(project):
         edit(project, command, "t", "--all")
         assert written(project) == {"t": tank(**placed)}
         assert (flat(project) == before) == (command == "push")
+
+
+def test_push_edits_the_prefabs_list_in_place_and_brings_comments(project):
+    write_tanks(project, {})
+    prefab = '{"entities": {"r": {"components": {"Unit": {\n  "waves": [1, /* easy */ 2, 3, 4 /* boss */]\n}}}}}'
+    project.write("p.prefab.json", prefab)
+    project.write(SCENE, """{"entities": {"a": {"prefab": "p.prefab.json", "components": {"Unit": {
+        "hp": 5, // one hit
+        "waves": {"changed": [{"index": [1], "value": 20}], "removed": [[2]],
+                  "added": [{"value": 9}, {"index": [3], "value": 8}, {"index": [0], "value": 7}]}}}}}}""")
+    before = flat(project)
+    edit(project, "push", "a")
+    assert flat(project) == before and written(project) == {"a": {"prefab": "p.prefab.json"}}
+    assert '"hp": 5, // one hit\n  "waves": [7, 1, /* easy */ 20, 8, 4' in project.read("p.prefab.json")
+    assert "/* boss */" in project.read("p.prefab.json")
+
+
+def test_push_does_not_drop_a_list_edit_that_dangles(project):
+    write_tanks(project, {"a": tank(**unit(waves={"removed": [[3]]}))})
+    assert refused(project, "push", SCENE, "a") == ["list-edit"]
+
+
+def test_push_of_removals_one_below_another(project):
+    write_tanks(project, {"a": tank(overrides={"mast": None, "lamp": None})})
+    edit(project, "push", "a", "--all")
+    assert list(written(project, TANK)) == ["hull", "turret"] and written(project) == {"a": tank()}
+
+
+def test_push_of_many_overrides_takes_little_memory(project):
+    keys = [f"e{i}" for i in range(5000)]
+    write_tanks(project, {"a": {"prefab": "p.prefab.json", **unit(drops={key: {"count": 2} for key in keys}),
+                                "overrides": {key: unit(target="a") for key in keys}}})
+    project.scene("p.prefab.json", {"r": unit(drops=[{"item": key} for key in keys]),
+                                    **{key: {"parent": "r"} for key in keys}})
+    edit(project, "push", "a", "--all", memory=1 << 30)
+    assert written(project, "p.prefab.json") == {"r": unit(drops=[{"item": key, "count": 2} for key in keys]),
+                                                 **{key: {"parent": "r", **unit(target="r")} for key in keys}}
 
 
 def test_unpack_keeps_comments_scripts_and_nodes(project):

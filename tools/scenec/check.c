@@ -90,6 +90,8 @@ const NcCommand nc_check_command = {
     .details = "Checks the files and folders named, or the whole project, with every prefab, script and material that "
                "they use. Each mistake is reported once, in the file that holds it. A sound project prints nothing.",
     .example = "scenec check\nscenec check scenes/main.scene.json --strict --diagnostics github",
-    .options = (const NcOption[]){{.name = "verbose", .letter = 'v', .help = "Count the files and the messages"}, {0}},
+    .options = (const NcOption[]){{.name = "verbose", .letter = 'v', .help = "Count the files and the messages"},
+                                  NC_OPTION_JSON_MESSAGES,
+                                  {0}},
     .run = run_check,
 };

@@ -78,7 +78,7 @@ static void format_folder(NcCli *cli, NcWorkspace *workspace, NcStr folder) {
     nc_workspace_documents(project, folder, &files);
     for (size_t i = 0; i < files.count; i++)
         format_file(cli, workspace, nc_project_show(project, &cli->arena, files.items[i].name),
-                    nc_project_disk_path(project, &cli->arena, files.items[i].stored));
+                    nc_project_show(project, &cli->arena, files.items[i].stored));
     NC_ARRAY_FREE(&files);
 }
 
@@ -128,6 +128,7 @@ const NcCommand nc_fmt_command = {
         (const NcOption[]){
             {.name = "check", .help = "Change nothing; fail where a file would change"},
             {.name = "renamed", .help = "Also give fields written by a renamed_from name their present one"},
+            NC_OPTION_JSON_MESSAGES,
             {0},
         },
     .run = run_fmt,

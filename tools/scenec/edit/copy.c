@@ -140,17 +140,19 @@ typedef struct {
     NcDraft *draft;
     NcSubtree subtree;
     NcStr old_id, new_id;
+    NcStr instance_id; /* of the instance that OLD lies within; or OLD */
     NcExcerpt excerpt; /* of the instance whose entities were last copied without it */
     const NcSplice *excerpted;
     const NcResolved *scene;
     NcDraftReferenceArray references;
 } Duplication;
 
-/* As within an instance: OLD becomes NEW, and both OLD/x and x become NEW/x. */
+/* As within an instance: OLD becomes NEW, and both OLD/x and x become NEW/x. So does INSTANCE/x. */
 static NcStr id_of_copy(const Duplication *duplication, NcStr id) {
     if (nc_str_equal(id, duplication->old_id))
         return duplication->new_id;
-    nc_resolved_id_within(id, duplication->old_id, &id);
+    if (!nc_resolved_id_within(id, duplication->old_id, &id))
+        nc_resolved_id_within(id, duplication->instance_id, &id);
     return nc_str_format(&duplication->draft->edit->scratch, "%.*s/%.*s", NC_STR_ARG(duplication->new_id),
                          NC_STR_ARG(id));
 }
@@ -189,7 +191,10 @@ static bool apply_dup(NcEdit *edit, const NcCli *line) {
     NcSite site;
     if (!nc_site_open(edit, line, &site))
         return false;
-    Duplication duplication = {.draft = site.draft, .old_id = site.id, .new_id = nc_edit_argument(line, 2)};
+    Duplication duplication = {.draft = site.draft,
+                               .old_id = site.id,
+                               .new_id = nc_edit_argument(line, 2),
+                               .instance_id = nc_splice_key(site.member)};
     nc_subtree_find(&duplication.subtree, &site);
     bool ok = true;
     for (size_t i = 0; i < duplication.subtree.items.count && ok; i++) {

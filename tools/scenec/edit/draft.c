@@ -54,7 +54,7 @@ NcDraft *nc_draft_of_file(NcEdit *edit, NcFile file) {
     if (index != NC_NOT_FOUND)
         return edit->drafts.items[index];
     NcStr origin = nc_str_copy(&edit->arena, nc_edit_origin(edit, file.stored));
-    NcStr path = nc_project_disk_path(&edit->workspace.project, &edit->scratch, origin);
+    NcStr path = nc_project_show(&edit->workspace.project, &edit->scratch, origin);
     NcFileInfo info = nc_os_file_info(path);
     NcBytes bytes;
     if (!nc_os_read_file(&edit->arena, path, NC_LIMIT_JSON_BYTES, &bytes, edit->diag))

@@ -15,6 +15,17 @@ void nc_edit_error(NcEdit *edit, const NcDraft *draft, NcCode code, const char *
     va_end(arguments);
 }
 
+bool nc_edit_take_fault(NcEdit *edit, const NcDraft *draft, NcDiag *faults) {
+    bool ok = true;
+    for (size_t i = 0; i < faults->messages.count && ok; i++) {
+        const NcMessage *fault = &faults->messages.items[i];
+        if (fault->severity == NC_SEVERITY_ERROR)
+            ok = NC_EDIT_FAIL(edit, draft, fault->code, "%.*s", NC_STR_ARG(fault->text));
+    }
+    nc_diag_free(faults);
+    return ok;
+}
+
 /* ---- The transaction ---- */
 
 static void refresh_planner(NcEdit *edit) {

@@ -108,6 +108,9 @@ NcStr nc_edit_describe(NcArena *arena, const NcCli *line);
 NC_PRINTF(4, 5) void nc_edit_error(NcEdit *edit, const NcDraft *draft, NcCode code, const char *format, ...);
 #define NC_EDIT_FAIL(...) (nc_edit_error(__VA_ARGS__), false)
 
+/* Frees `faults`, and returns whether it held no error. The first one becomes an error about the draft. */
+NC_MUST_USE bool nc_edit_take_fault(NcEdit *edit, const NcDraft *draft, NcDiag *faults);
+
 /* As much of a new file's folder as is there already. */
 NcStr nc_edit_old_folder(NcEdit *edit, NcStr stored);
 

@@ -1,12 +1,18 @@
 /* `revert` and `push`: an instance's overrides are dropped, or moved into its prefab. */
+#include "scenec/edit/fold.h"
 #include "scenec/edit/pose.h"
 #include "scenec/edit/set.h"
 #include "scenec/edit/trail.h"
 
 typedef NC_ARRAY(NcSelector) SelectorArray;
 
-/* What to do with one override, which a selector of no steps means for the removal of the entity. */
-typedef bool Action(const NcSite *site, NcSelector selector);
+/* One run of either command. */
+typedef struct Job {
+    /* What to do with one override, which a selector of no steps means for the removal of the entity. */
+    bool (*action)(const struct Job *job, const NcSite *site, NcSelector selector);
+    NcIntMap ids; /* the splices of the instance that hold an entity's id; for `push` */
+    size_t count; /* of the overrides acted on */
+} Job;
 
 static bool fail_not_overridden(const NcSite *site, NcStr what) {
     return NC_EDIT_FAIL(site->draft->edit, site->draft, NC_CODE_REFUSED, "%.*s of '%.*s' is not overridden",
@@ -37,21 +43,29 @@ static bool revert(const NcSite *site, NcSelector selector) {
     return true;
 }
 
+static bool revert_one(const Job *job, const NcSite *site, NcSelector selector) {
+    (void)job;
+    return revert(site, selector);
+}
+
 /* ---- push ---- */
 
-/* The same entity in the prefab. */
-static bool find_base(const NcSite *site, NcSite *base) {
+/* The file that has the same entity. NULL after a message. */
+static NcDraft *open_prefab(const NcSite *site) {
     NcEdit *edit = site->draft->edit;
-    if (!site->prefab)
-        return NC_EDIT_FAIL(edit, site->draft, NC_CODE_MISSING_FILE, "the prefab of '%.*s' is missing",
-                            NC_STR_ARG(site->id));
-    if (site->prefab->kind == NC_ASSET_MODEL || site->base == NC_NO_ENTITY)
-        return NC_EDIT_FAIL(edit, site->draft, NC_CODE_REFUSED, "%.*s has no place for the overrides of '%.*s'",
-                            NC_STR_ARG(site->prefab->name), NC_STR_ARG(site->id));
+    if (!site->prefab) {
+        nc_edit_error(edit, site->draft, NC_CODE_MISSING_FILE, "the prefab of '%.*s' is missing", NC_STR_ARG(site->id));
+        return NULL;
+    }
+    if (site->prefab->kind == NC_ASSET_MODEL || site->base == NC_NO_ENTITY) {
+        nc_edit_error(edit, site->draft, NC_CODE_REFUSED, "%.*s has no place for the overrides of '%.*s'",
+                      NC_STR_ARG(site->prefab->name), NC_STR_ARG(site->id));
+        return NULL;
+    }
     NcFile file;
     nc_files_find(edit->planner.project.files, site->prefab->name, &file);
     NcDraft *draft = nc_draft_of_file(edit, file);
-    return draft && nc_draft_require_root(draft) && nc_site_require(draft, site->prefab->entities[site->base].id, base);
+    return draft && nc_draft_require_root(draft) ? draft : NULL;
 }
 
 /* The id within the prefab of an entity of the instance. */
@@ -65,95 +79,33 @@ static bool id_in_prefab(const NcSite *site, NcStr id, NcStr *inner) {
                         "'%.*s' refers to '%.*s', which lies outside the prefab", NC_STR_ARG(site->id), NC_STR_ARG(id));
 }
 
-static bool lies_within(const NcSplice *value, const NcSplice *container) {
-    while (value && value != container)
-        value = nc_splice_parent(value);
-    return value;
-}
-
-/* Rewrites the ids in `json`, an override that is about to leave, as the prefab knows them. */
-static bool localise_ids(const NcSite *site, const NcSplice *json) {
+static void find_ids(Job *job, const NcSite *site) {
     NcDraftReferenceArray references = {0};
     nc_draft_references(site->draft, site->member, &references);
-    bool ok = true;
     for (size_t i = 0; i < references.count; i++) {
-        NcDraftReference reference = references.items[i];
-        NcStr id;
-        if (reference.kind != NC_REFERENCE_ENTITY || !lies_within(reference.splice, json))
-            continue;
-        if (id_in_prefab(site, reference.text, &id))
-            nc_splice_replace(reference.splice, nc_edit_quote(site->draft->edit, id));
-        else
-            ok = false;
+        if (references.items[i].kind == NC_REFERENCE_ENTITY)
+            nc_int_map_put(&job->ids, (uintptr_t)references.items[i].splice, 0);
     }
     NC_ARRAY_FREE(&references);
-    return ok;
 }
 
-typedef struct {
-    NcStr key;
-    const NcJson *json;
-} Member;
-
-/* One value of an override, by where it goes. */
-typedef struct {
-    const NcSite *target;
-    NcStr steps[NC_TRAIL_LENGTH];
-    NcTrail *trail;
-} Merge;
-
-static bool merge(Merge *into, size_t depth, const NcJson *json);
-
-/* In byte order of key, which is how new elements of a keyed list are appended, and puts a script's path first. */
-static bool merge_members(Merge *into, size_t depth, const NcJson *object) {
-    NC_ARRAY(Member) members = {0};
-    for (const NcJson *member = nc_json_first(object); member; member = member->next)
-        NC_ARRAY_PUSH(&members, (Member){nc_json_key(member), member});
-    NC_ARRAY_SORT(&members, nc_str_compare_items);
+/* Rewrites the ids in `json`, an override that is about to leave, as the prefab knows them. Recursion is bounded by
+   the nesting of the JSON. */
+static bool localise_ids(const Job *job, const NcSite *site, NcSplice *json) {
+    NcEdit *edit = site->draft->edit;
+    if (nc_int_map_get(&job->ids, (uintptr_t)json) != NC_NOT_FOUND) {
+        NcStr id;
+        if (!id_in_prefab(site, nc_edit_string(edit, json), &id))
+            return false;
+        nc_splice_replace(json, nc_edit_quote(edit, id));
+    }
     bool ok = true;
-    for (size_t i = 0; i < members.count && ok; i++) {
-        into->steps[depth] = members.items[i].key;
-        ok = merge(into, depth + 1, members.items[i].json);
-    }
-    NC_ARRAY_FREE(&members);
+    for (NcSplice *member = nc_splice_first(json); member; member = nc_splice_next(member))
+        ok &= localise_ids(job, site, member);
     return ok;
 }
 
-/* Properties belong to their script, so those that the prefab sets go when its script does. */
-static void drop_stale_properties(NcTrail *trail, const NcJson *path) {
-    NcEdit *edit = trail->site.draft->edit;
-    if (trail->count != 2 || !nc_str_is(trail->steps[0], "Script") || !nc_str_is(trail->steps[1], "path"))
-        return;
-    NcSplice *properties = nc_splice_get(trail->spots[0].json, NC_STR("properties"));
-    if (properties && !nc_str_equal(nc_files_name(&edit->scratch, nc_trail_value(trail).text),
-                                    nc_files_name(&edit->scratch, nc_json_string(path))))
-        nc_splice_remove(properties);
-}
-
-/* Lays `json` over what the first `depth` steps select. Each value gets a trail of its own, as a removal tidies away
-   the objects that it empties. Recursion is bounded by the nesting of the JSON. */
-static bool merge(Merge *into, size_t depth, const NcJson *json) {
-    NcEdit *edit = into->target->draft->edit;
-    NcTrail *trail = into->trail;
-    if (!nc_trail_open(trail, into->target, (NcSelector){into->steps, depth}))
-        return false;
-    const NcSpot *spot = nc_trail_end(trail);
-    if (nc_json_type(json) == NC_JSON_NULL && spot->kind != NC_SPOT_FIELD)
-        return nc_trail_remove(trail);
-    if (nc_json_type(json) != NC_JSON_OBJECT || (spot->is_new && spot->kind != NC_SPOT_ELEMENT && depth > 1)) {
-        drop_stale_properties(trail, json);
-        return nc_trail_assign(trail, nc_json_source(json));
-    }
-    if (spot->type->kind == NC_TYPE_LIST && !spot->type->key)
-        return nc_trail_assign(
-            trail, nc_trail_print(edit, spot->type, nc_trail_lay(edit, spot->type, nc_trail_value(trail), json)));
-    /* The prefab's own removal would give back what it removed, where the instance had the defaults. */
-    if (spot->kind == NC_SPOT_ENTRY && nc_splice_type(spot->json) == NC_JSON_NULL)
-        nc_trail_reset(trail);
-    return merge_members(into, depth, json);
-}
-
-static bool push_value(const NcSite *site, const NcSite *base, NcSelector selector) {
+static bool push_value(const Job *job, const NcSite *site, const NcSite *base, NcSelector selector) {
     NcEdit *edit = site->draft->edit;
     NcTrail trail;
     if (!nc_trail_open(&trail, site, selector))
@@ -166,10 +118,7 @@ static bool push_value(const NcSite *site, const NcSite *base, NcSelector select
                                 "%s is part of a list or a vector, which is pushed whole", nc_trail_name(&trail).data);
     }
     NcSplice *json = nc_trail_end(&trail)->json;
-    Merge into = {.target = base, .trail = NC_NEW(&edit->scratch, NcTrail)};
-    nc_copy(into.steps, selector.steps, selector.count * sizeof *selector.steps);
-    return localise_ids(site, json) && merge(&into, selector.count, nc_splice_parse(json, &edit->scratch)) &&
-           nc_trail_revert(&trail);
+    return localise_ids(job, site, json) && nc_fold_override(base, selector, json) && nc_trail_revert(&trail);
 }
 
 static bool push_own_key(const NcSite *site, const NcSite *base, NcSelector selector) {
@@ -186,14 +135,21 @@ static bool push_own_key(const NcSite *site, const NcSite *base, NcSelector sele
     return revert(site, selector);
 }
 
-static bool push(const NcSite *site, NcSelector selector) {
-    NcSite base;
-    if (!find_base(site, &base))
+static bool push_one(const Job *job, const NcSite *site, NcSelector selector) {
+    NcDraft *prefab = open_prefab(site);
+    if (!prefab)
         return false;
-    if (selector.count)
-        return nc_selector_own_key(selector) ? push_own_key(site, &base, selector) : push_value(site, &base, selector);
-    nc_edit_remove_entity(&base);
-    return revert(site, selector);
+    NcStr id = site->prefab->entities[site->base].id;
+    NcSite base;
+    if (selector.count == 0) {
+        /* It may have left already, with an ancestor whose removal was pushed before. */
+        if (nc_site_find(prefab, id, &base))
+            nc_edit_remove_entity(&base);
+        return revert(site, selector);
+    }
+    if (!nc_site_require(prefab, id, &base))
+        return false;
+    return nc_selector_own_key(selector) ? push_own_key(site, &base, selector) : push_value(job, site, &base, selector);
 }
 
 /* ---- Which overrides a command means ---- */
@@ -229,19 +185,19 @@ static void list_overrides(const NcSite *site, SelectorArray *selectors) {
     }
 }
 
-static bool act_on_entity(const NcSite *site, Action *action, size_t *count) {
+static bool act_on_entity(Job *job, const NcSite *site) {
     SelectorArray selectors = {0};
     list_overrides(site, &selectors);
     bool ok = true;
     for (size_t i = 0; i < selectors.count && ok; i++)
-        ok = action(site, selectors.items[i]);
-    *count += selectors.count;
+        ok = job->action(job, site, selectors.items[i]);
+    job->count += selectors.count;
     NC_ARRAY_FREE(&selectors);
     return ok;
 }
 
 /* Removals come last, once what is moved out from under them has been. */
-static bool act_on_instance(const NcSite *instance, Action *action, size_t *count) {
+static bool act_on_instance(Job *job, const NcSite *instance) {
     NcEdit *edit = instance->draft->edit;
     NC_ARRAY(NcSite) sites = {0};
     for (int removals = 0; removals < 2; removals++) {
@@ -255,9 +211,9 @@ static bool act_on_instance(const NcSite *instance, Action *action, size_t *coun
                 NC_ARRAY_PUSH(&sites, site);
         }
     }
-    bool ok = act_on_entity(instance, action, count);
+    bool ok = act_on_entity(job, instance);
     for (size_t i = 0; i < sites.count && ok; i++)
-        ok = act_on_entity(&sites.items[i], action, count);
+        ok = act_on_entity(job, &sites.items[i]);
     NC_ARRAY_FREE(&sites);
     return ok;
 }
@@ -273,14 +229,14 @@ static bool find_dangling(NcDraft *draft, NcStr id, NcSite *site) {
     return false;
 }
 
-static bool act(NcEdit *edit, const NcCli *line, Action *action) {
+static bool act(NcEdit *edit, const NcCli *line, Job *job) {
     NcDraft *draft = nc_draft_open(edit, nc_edit_argument(line, 0));
     NcStr id = nc_edit_argument(line, 1);
     NcSite site;
     if (!draft)
         return false;
     if (!nc_site_find_any(draft, id, &site)) {
-        bool drops_it = action == revert && line->arguments.count == 2 && find_dangling(draft, id, &site);
+        bool drops_it = job->action == revert_one && line->arguments.count == 2 && find_dangling(draft, id, &site);
         return drops_it ? revert(&site, (NcSelector){0}) : nc_site_require(draft, id, &site);
     }
     if (!nc_site_is_instance(&site))
@@ -288,16 +244,18 @@ static bool act(NcEdit *edit, const NcCli *line, Action *action) {
                             NC_STR_ARG(id));
     if (nc_cli_has(line, "all") && (site.is_inner || line->arguments.count > 2))
         return NC_EDIT_FAIL(edit, NULL, NC_CODE_USAGE, "--all takes the id of an instance, and nothing after it");
-    size_t count = line->arguments.count - 2;
+    if (job->action == push_one)
+        find_ids(job, &site);
+    job->count = line->arguments.count - 2;
     for (size_t i = 2; i < line->arguments.count; i++) {
         NcSelector selector;
         if (!nc_selector_parse(&edit->scratch, nc_edit_argument(line, i), &selector, NULL, edit->diag) ||
-            !action(&site, selector))
+            !job->action(job, &site, selector))
             return false;
     }
-    if (!count && !(nc_cli_has(line, "all") ? act_on_instance : act_on_entity)(&site, action, &count))
+    if (!job->count && !(nc_cli_has(line, "all") ? act_on_instance : act_on_entity)(job, &site))
         return false;
-    if (count)
+    if (job->count)
         return true;
     nc_edit_error(edit, draft, NC_CODE_REFUSED, "'%.*s' has no overrides", NC_STR_ARG(id));
     if (!site.is_inner)
@@ -306,11 +264,14 @@ static bool act(NcEdit *edit, const NcCli *line, Action *action) {
 }
 
 static bool apply_revert(NcEdit *edit, const NcCli *line) {
-    return act(edit, line, revert);
+    return act(edit, line, &(Job){.action = revert_one});
 }
 
 static bool apply_push(NcEdit *edit, const NcCli *line) {
-    return act(edit, line, push);
+    Job job = {.action = push_one};
+    bool ok = act(edit, line, &job);
+    nc_int_map_free(&job.ids);
+    return ok;
 }
 
 static const NcOption options[] = {

@@ -40,8 +40,12 @@ static bool assign_prefab(const NcSite *site, NcStr path) {
     NcEdit *edit = site->draft->edit;
     if (!nc_site_require_own(site, "given another prefab"))
         return false;
-    NcStr name = nc_workspace_asset_name(&edit->planner.project, &edit->scratch, path);
-    nc_site_set_key(site->draft, nc_site_open_layer(site), "prefab", nc_edit_quote(edit, name));
+    NcSplice *layer = nc_site_open_layer(site), *written = nc_splice_get(layer, NC_STR("prefab"));
+    if (path.size)
+        nc_site_set_key(site->draft, layer, "prefab",
+                        nc_edit_quote(edit, nc_workspace_asset_name(&edit->planner.project, &edit->scratch, path)));
+    else if (written)
+        nc_splice_remove(written);
     nc_draft_reshape(site->draft);
     return true;
 }
@@ -56,10 +60,7 @@ static bool assign_world_position(const NcSite *site, NcStr name, NcStr text) {
     NcDiag faults = {0};
     NcLayer layer = {.arena = &edit->scratch, .diag = &faults};
     NcValue position = nc_lay_value(&layer, name, type, type->initial, nc_json_parse_text(json, &edit->scratch));
-    bool ok = !faults.error_count || NC_EDIT_FAIL(edit, site->draft, faults.messages.items->code, "%.*s",
-                                                  NC_STR_ARG(faults.messages.items->text));
-    nc_diag_free(&faults);
-    return ok && nc_pose_set_world_position(site, position.vec3);
+    return nc_edit_take_fault(edit, site->draft, &faults) && nc_pose_set_world_position(site, position.vec3);
 }
 
 static bool assign_own_key(const NcSite *site, NcOwnKey key, NcStr name, NcStr text) {
@@ -232,36 +233,72 @@ void nc_edit_remove_entity(const NcSite *site) {
     nc_subtree_free(&subtree);
 }
 
-static bool remove_part(const NcSite *site, NcStr text) {
-    NcEdit *edit = site->draft->edit;
-    NcSelector selector;
-    if (!nc_selector_parse(&edit->scratch, text, &selector, NULL, edit->diag))
-        return false;
-    NcSplice *components = nc_splice_get(nc_site_layer(site), NC_STR("components"));
-    NcSplice *component = nc_splice_get(components, selector.steps[0]);
-    const NcComponentType *type = nc_schema_find(&edit->planner.project.schema, selector.steps[0]);
-    /* What is misspelt has no type to follow, and must still be removable. */
-    NcSplice *stray = !type && selector.count == 1 ? component : NULL;
-    if (type && selector.count == 2 && nc_type_find_renamed(type->type, selector.steps[1]) == NC_NOT_FOUND)
-        stray = nc_splice_get(component, selector.steps[1]);
-    if (stray) {
+static bool is_entity_key(NcSelector selector) {
+    NcStr key = selector.steps[0];
+    return nc_selector_own_key(selector) || nc_str_is(key, "components") || nc_str_is(key, "prefab") ||
+           nc_str_is(key, "overrides");
+}
+
+/* What is misspelt has no type to follow, and must still be removable. */
+static NcSplice *find_stray(const NcSite *site, NcSelector selector) {
+    NcSplice *layer = nc_site_layer(site);
+    NcSplice *component = nc_splice_get(nc_splice_get(layer, NC_STR("components")), selector.steps[0]);
+    const NcComponentType *type = nc_schema_find(&site->draft->edit->planner.project.schema, selector.steps[0]);
+    if (selector.count == 2 && type && nc_type_find_renamed(type->type, selector.steps[1]) == NC_NOT_FOUND)
+        return nc_splice_get(component, selector.steps[1]);
+    if (selector.count > 1)
+        return NULL;
+    NcSplice *misplaced = is_entity_key(selector) ? NULL : nc_splice_get(layer, selector.steps[0]);
+    return misplaced || type ? misplaced : component;
+}
+
+static bool remove_part(const NcSite *site, NcSelector selector) {
+    NcOwnKey key = nc_selector_own_key(selector);
+    NcSplice *written = find_stray(site, selector);
+    if (key && key != NC_OWN_PARENT && !nc_site_is_instance(site))
+        written = nc_splice_get(site->member, selector.steps[0]);
+    if (written) {
         nc_draft_touch(site->draft, site->member);
-        nc_splice_remove(stray);
+        nc_splice_remove(written);
         nc_site_tidy(site);
         return true;
     }
+    if (key)
+        return assign_own_key(site, key, selector.steps[0], NC_STR("null"));
     NcTrail trail;
     return nc_trail_open(&trail, site, selector) && nc_trail_remove(&trail);
+}
+
+/* Higher indices, and parts within a part, come first: no removal then moves what another one names. */
+static int compare_removals(const void *first, const void *second) {
+    const NcSelector *a = first, *b = second;
+    for (size_t i = 0; i < NC_MIN(a->count, b->count); i++) {
+        if (a->steps[i].size != b->steps[i].size)
+            return a->steps[i].size > b->steps[i].size ? -1 : 1;
+        if (!nc_str_equal(a->steps[i], b->steps[i]))
+            return nc_str_compare(b->steps[i], a->steps[i]);
+    }
+    return (a->count < b->count) - (a->count > b->count);
 }
 
 static bool apply_rm(NcEdit *edit, const NcCli *line) {
     NcSite site;
     if (!nc_site_open(edit, line, &site))
         return false;
-    if (line->arguments.count == 2)
+    size_t count = line->arguments.count - 2;
+    if (count == 0) {
         nc_edit_remove_entity(&site);
-    for (size_t i = 2; i < line->arguments.count; i++) {
-        if (!remove_part(&site, nc_edit_argument(line, i)))
+        return true;
+    }
+    NcSelector *parts = NC_NEW_ARRAY(&edit->scratch, NcSelector, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!nc_selector_parse(&edit->scratch, nc_edit_argument(line, i + 2), &parts[i], NULL, edit->diag))
+            return false;
+    }
+    qsort(parts, count, sizeof *parts, compare_removals);
+    for (size_t i = 0; i < count; i++) {
+        bool is_repeat = i > 0 && compare_removals(&parts[i - 1], &parts[i]) == 0;
+        if (!is_repeat && !remove_part(&site, parts[i]))
             return false;
     }
     return true;
@@ -276,7 +313,8 @@ const NcEditCommand nc_rm_command = {
         .summary = "Remove an entity with all below it, or a part of one",
         .details = "It is refused while anything still refers to what would go, and names each such reference. A "
                    "prefab's entity or component is removed by an override. A map's entry or a list's element is "
-                   "removed too, and a field returns to its default.",
+                   "removed too, and a field, or the name, layer or flags, returns to its default. Indices are those "
+                   "from before the command.",
         .example = "scenec rm scenes/main.scene.json tank1/antenna\nscenec rm scenes/main.scene.json lamp Light",
         .options = (const NcOption[]){NC_EDIT_OPTIONS, {0}},
         .run = nc_edit_run,

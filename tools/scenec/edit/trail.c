@@ -198,19 +198,18 @@ static void descend_keyed_edit(NcTrail *trail, NcStr step) {
     push_member(trail, child, key, NULL);
 }
 
-/* The number in an index such as [2], or NC_NOT_FOUND. */
-static size_t read_index(NcEdit *edit, NcSplice *index) {
+size_t nc_list_edit_index(NcEdit *edit, NcSplice *index) {
     const NcJson *number = nc_splice_parse(nc_splice_first(index), &edit->scratch);
     bool is_index =
         nc_json_type(number) == NC_JSON_NUMBER && nc_json_number(number) >= 0 && nc_json_number(number) < 0x1p32;
     return is_index ? (size_t)nc_json_number(number) : NC_NOT_FOUND;
 }
 
-static size_t entry_index(NcEdit *edit, NcSplice *entry) {
-    return read_index(edit, nc_splice_get(entry, NC_STR("index")));
+size_t nc_list_edit_entry_index(NcEdit *edit, NcSplice *entry) {
+    return nc_list_edit_index(edit, nc_splice_get(entry, NC_STR("index")));
 }
 
-static NcSplice *first_of(NcSplice *list_edit, const char *group) {
+NcSplice *nc_list_edit_first(NcSplice *list_edit, const char *group) {
     return nc_splice_first(nc_splice_get(list_edit, nc_str(group)));
 }
 
@@ -234,12 +233,12 @@ static Origin *find_origins(NcEdit *edit, const NcSpot *list, size_t *length) {
     Origin *bases = NC_NEW_ARRAY(&edit->scratch, Origin, base_count + 1),
            *origins = NC_NEW_ARRAY(&edit->scratch, Origin, room + 1);
     /* What is out of range lands in the spare item at the end of either array. */
-    for (NcSplice *entry = first_of(list->json, "changed"); entry; entry = nc_splice_next(entry))
-        bases[NC_MIN(entry_index(edit, entry), base_count)].entry = entry;
-    for (NcSplice *entry = first_of(list->json, "removed"); entry; entry = nc_splice_next(entry))
-        bases[NC_MIN(read_index(edit, entry), base_count)].is_removed = true;
-    for (NcSplice *entry = first_of(list->json, "added"); entry; entry = nc_splice_next(entry))
-        origins[NC_MIN(entry_index(edit, entry), room)] = (Origin){entry, .is_added = true};
+    for (NcSplice *entry = nc_list_edit_first(list->json, "changed"); entry; entry = nc_splice_next(entry))
+        bases[NC_MIN(nc_list_edit_entry_index(edit, entry), base_count)].entry = entry;
+    for (NcSplice *entry = nc_list_edit_first(list->json, "removed"); entry; entry = nc_splice_next(entry))
+        bases[NC_MIN(nc_list_edit_index(edit, entry), base_count)].is_removed = true;
+    for (NcSplice *entry = nc_list_edit_first(list->json, "added"); entry; entry = nc_splice_next(entry))
+        origins[NC_MIN(nc_list_edit_entry_index(edit, entry), room)] = (Origin){entry, .is_added = true};
 
     size_t count = 0;
     for (size_t i = 0; i <= base_count; i++) {
@@ -248,7 +247,8 @@ static Origin *find_origins(NcEdit *edit, const NcSpot *list, size_t *length) {
         if (i < base_count && !bases[i].is_removed && count < room)
             origins[count++] = (Origin){bases[i].entry, .base_index = i};
     }
-    for (NcSplice *entry = first_of(list->json, "added"); entry && count < room; entry = nc_splice_next(entry)) {
+    for (NcSplice *entry = nc_list_edit_first(list->json, "added"); entry && count < room;
+         entry = nc_splice_next(entry)) {
         if (!nc_splice_get(entry, NC_STR("index")))
             origins[count++] = (Origin){entry, .is_added = true};
     }
@@ -384,8 +384,8 @@ static void tidy(NcTrail *trail) {
 
 /* An element has left an edited list, so the additions after it move down. */
 static void close_gap(NcEdit *edit, NcSplice *list_edit, size_t gap) {
-    for (NcSplice *entry = first_of(list_edit, "added"); entry; entry = nc_splice_next(entry)) {
-        size_t index = entry_index(edit, entry);
+    for (NcSplice *entry = nc_list_edit_first(list_edit, "added"); entry; entry = nc_splice_next(entry)) {
+        size_t index = nc_list_edit_entry_index(edit, entry);
         if (index != NC_NOT_FOUND && index > gap)
             nc_splice_set(entry, NC_STR("index"), nc_str_format(&edit->scratch, "[%zu]", index - 1));
     }

@@ -64,3 +64,9 @@ void nc_trail_reset(NcTrail *trail);
 NC_MUST_USE bool nc_trail_assign(NcTrail *trail, NcStr json);
 NC_MUST_USE bool nc_trail_remove(NcTrail *trail);
 NC_MUST_USE bool nc_trail_revert(NcTrail *trail);
+
+/* Reading a list edit: the first entry of "changed", "removed" or "added"; the number in an index such as [2], and in
+   an entry's "index". Where there is none, NULL or NC_NOT_FOUND. */
+NcSplice *nc_list_edit_first(NcSplice *list_edit, const char *group);
+size_t nc_list_edit_index(NcEdit *edit, NcSplice *index);
+size_t nc_list_edit_entry_index(NcEdit *edit, NcSplice *entry);

@@ -1,0 +1,63 @@
+"""Each stated limit, at it and just past it, in 1 GiB of address space."""
+import os
+
+import numpy as np
+import pytest
+
+from geometry import TRIANGLE, Gltf
+from media import encode
+
+GIB = 1 << 30
+
+
+def faults(project, *command):
+    return [(found["file"], found["code"]) for found in project.diagnostics(*command, status=None, memory=GIB)]
+
+
+@pytest.mark.parametrize("command", [["check"], ["fmt"], ["flatten", "s.scene.json"], ["rm", "s.scene.json", "a"]])
+def test_a_file_past_1_gib_is_not_read(project, command):
+    path = project.write("s.scene.json", "{}")
+    os.truncate(path, GIB + 1)
+    assert faults(project, "scenec", *command) == [("s.scene.json", "limit")]
+    path.unlink()
+
+
+def test_json_nests_128_deep(project):
+    for depth, expected in (128, []), (129, [("a.json", "limit")]):
+        project.write("a.json", "[" * depth + "]" * depth)
+        assert faults(project, "scenec", "fmt", "a.json") == expected
+
+
+def test_a_resolved_id_has_1024_bytes(project):
+    project.scene("p.prefab.json", {"r": {}, "x": {"parent": "r"}})
+    for instance, expected in ("é" * 511, []), ("é" * 511 + "a", [("s.scene.json", "limit")]):
+        project.scene("s.scene.json", {instance: {"prefab": "p.prefab.json"}})
+        assert faults(project, "scenec", "check") == expected
+
+
+def test_entities_are_counted_before_removals(project):
+    """4,000 instances of 4,000 and one more entity: the last instance is blamed, so the others are within the limit."""
+    project.scene("p.prefab.json", {"r": {}, "0": {"parent": "r"}, **{str(i): {"parent": "0"} for i in range(1, 3999)}})
+    instances = {f"i{i}": {"prefab": "p.prefab.json", "overrides": {"0": None}} for i in range(4000)}
+    project.scene("s.scene.json", {"one more": {}, **instances})
+    found, = project.diagnostics("scenec", "check", memory=GIB)
+    assert found["code"] == "limit" and "16 million" in found["message"]
+    assert '"i3999"' in project.read("s.scene.json").splitlines()[found["line"] - 1]
+
+
+@pytest.mark.parametrize("shape", [lambda side: (1, side), lambda side: (side, 1)], ids=["wide", "tall"])
+def test_an_image_side_has_16384_pixels(project, shape):
+    for side, expected in (16384, []), (16385, [("a.png", "limit")]):
+        project.write("a.png", encode(np.zeros(shape(side))))
+        assert faults(project, "ncbuild", "cook", "a.png", "-o", "a.ncpak") == expected
+
+
+def test_a_model_has_50_million_triangles(project):
+    gltf = Gltf()
+    mesh = gltf.mesh(TRIANGLE, [0, 1, 2] * 10000)
+    for _ in range(5000):
+        gltf.show(mesh)
+    project.write("a.glb", gltf.binary())
+    assert faults(project, "ncbuild", "cook", "a.glb", "-o", "a.ncpak") == []
+    project.write("a.glb", gltf.show(gltf.mesh(TRIANGLE)).binary())
+    assert faults(project, "ncbuild", "cook", "a.glb", "-o", "a.ncpak") == [("a.glb", "limit")]

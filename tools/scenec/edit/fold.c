@@ -1,0 +1,153 @@
+#include "scenec/edit/fold.h"
+
+#include "scenec/edit/trail.h"
+#include "source/lay.h"
+
+/* Finding one element of a keyed list takes a pass over it, so past this many changes the list is written whole. */
+enum { MAX_KEYED_CHANGES = 256 };
+
+/* One value of an override, by where it goes. */
+typedef struct {
+    NcEdit *edit;
+    const NcSite *target;
+    NcStr steps[NC_TRAIL_LENGTH];
+    NcTrail *trail;
+} Fold;
+
+typedef struct {
+    NcStr key;
+    NcSplice *json;
+} Member;
+
+/* Recursion, here and below, is bounded by the nesting of the JSON. */
+static bool fold(Fold *into, size_t depth, NcSplice *json);
+
+/* In byte order of key, which is how new elements of a keyed list are appended, and puts a script's path first. */
+static bool fold_members(Fold *into, size_t depth, NcSplice *object) {
+    NC_ARRAY(Member) members = {0};
+    for (NcSplice *member = nc_splice_first(object); member; member = nc_splice_next(member))
+        NC_ARRAY_PUSH(&members, (Member){nc_splice_key(member), member});
+    NC_ARRAY_SORT(&members, nc_str_compare_items);
+    bool ok = true;
+    for (size_t i = 0; i < members.count && ok; i++) {
+        into->steps[depth] = members.items[i].key;
+        ok = fold(into, depth + 1, members.items[i].json);
+    }
+    NC_ARRAY_FREE(&members);
+    return ok;
+}
+
+/* ---- Lists ---- */
+
+static NcSplice *value_of(NcSplice *entry) {
+    return nc_splice_get(entry, NC_STR("value"));
+}
+
+static void remove_elements(NcEdit *edit, NcSplice *array, NcSplice *list_edit) {
+    bool *is_removed = NC_NEW_ARRAY(&edit->scratch, bool, nc_splice_count(array) + 1);
+    for (NcSplice *index = nc_list_edit_first(list_edit, "removed"); index; index = nc_splice_next(index))
+        is_removed[nc_list_edit_index(edit, index)] = true;
+    size_t i = 0;
+    for (NcSplice *element = nc_splice_first(array), *next; element; element = next) {
+        next = nc_splice_next(element);
+        if (is_removed[i++])
+            nc_splice_remove(element);
+    }
+}
+
+static void add_elements(NcEdit *edit, NcSplice *array, NcSplice *list_edit) {
+    size_t length = nc_splice_count(array) + nc_splice_count(nc_splice_get(list_edit, NC_STR("added")));
+    NcSplice **placed = NC_NEW_ARRAY(&edit->scratch, NcSplice *, length + 1);
+    for (NcSplice *entry = nc_list_edit_first(list_edit, "added"); entry; entry = nc_splice_next(entry))
+        placed[NC_MIN(nc_list_edit_entry_index(edit, entry), length)] = value_of(entry);
+    NcSplice *next = nc_splice_first(array);
+    for (size_t i = 0; i < length; i++) {
+        if (placed[i])
+            nc_splice_insert(array, next, NC_STR(""), nc_splice_text(placed[i], &edit->scratch));
+        else
+            next = nc_splice_next(next);
+    }
+    for (NcSplice *entry = nc_list_edit_first(list_edit, "added"); entry; entry = nc_splice_next(entry)) {
+        if (!nc_splice_get(entry, NC_STR("index")))
+            nc_splice_insert(array, NULL, NC_STR(""), nc_splice_text(value_of(entry), &edit->scratch));
+    }
+}
+
+/* Carries out a valid list edit on the array that the target writes. */
+static bool edit_array(Fold *into, size_t depth, NcSplice *array, NcSplice *list_edit) {
+    NcEdit *edit = into->edit;
+    for (NcSplice *entry = nc_list_edit_first(list_edit, "changed"); entry; entry = nc_splice_next(entry)) {
+        into->steps[depth] = nc_str_format(&edit->scratch, "%zu", nc_list_edit_entry_index(edit, entry));
+        if (!fold(into, depth + 1, value_of(entry)))
+            return false;
+    }
+    remove_elements(edit, array, list_edit);
+    add_elements(edit, array, list_edit);
+    return true;
+}
+
+static bool fold_list_edit(Fold *into, size_t depth, NcSplice *json) {
+    NcEdit *edit = into->edit;
+    const NcSpot *spot = nc_trail_end(into->trail);
+    NcValue base = nc_trail_value(into->trail);
+    NcDiag faults = {0};
+    NcValue value = nc_lay_value(&(NcLayer){.arena = &edit->scratch, .diag = &faults}, nc_trail_name(into->trail),
+                                 spot->type, base, nc_splice_parse(json, &edit->scratch));
+    if (!nc_edit_take_fault(edit, into->target->draft, &faults))
+        return false;
+    if (!spot->type->key && nc_splice_type(spot->json) == NC_JSON_ARRAY &&
+        nc_splice_count(spot->json) == base.list.count)
+        return edit_array(into, depth, spot->json, json);
+    return nc_trail_assign(into->trail, nc_trail_print(edit, spot->type, value));
+}
+
+/* ---- Values ---- */
+
+/* Properties belong to their script, so those that the prefab sets go when its script does. */
+static void drop_stale_properties(NcTrail *trail, const NcSplice *path) {
+    NcEdit *edit = trail->site.draft->edit;
+    if (trail->count != 2 || !nc_str_is(trail->steps[0], "Script") || !nc_str_is(trail->steps[1], "path"))
+        return;
+    NcSplice *properties = nc_splice_get(trail->spots[0].json, NC_STR("properties"));
+    if (properties && !nc_str_equal(nc_files_name(&edit->scratch, nc_trail_value(trail).text),
+                                    nc_files_name(&edit->scratch, nc_edit_string(edit, path))))
+        nc_splice_remove(properties);
+}
+
+static bool write_whole(Fold *into, const NcSplice *json) {
+    const NcSpot *spot = nc_trail_end(into->trail);
+    drop_stale_properties(into->trail, json);
+    if (!spot->is_new || (spot->kind != NC_SPOT_FIELD && spot->kind != NC_SPOT_ENTRY))
+        return nc_trail_assign(into->trail, nc_splice_text(json, &into->edit->scratch));
+    NcSplice *object = nc_splice_parent(spot->json), *next = nc_splice_next(spot->json);
+    nc_splice_remove(spot->json);
+    nc_splice_insert_copy(object, next, nc_splice_key(spot->json), json);
+    return true;
+}
+
+/* Lays `json` over what the first `depth` steps select. Each value gets a trail of its own, as a removal tidies away
+   the objects that it empties. */
+static bool fold(Fold *into, size_t depth, NcSplice *json) {
+    NcTrail *trail = into->trail;
+    if (!nc_trail_open(trail, into->target, (NcSelector){into->steps, depth}))
+        return false;
+    const NcSpot *spot = nc_trail_end(trail);
+    if (nc_splice_type(json) == NC_JSON_NULL && spot->kind != NC_SPOT_FIELD)
+        return nc_trail_remove(trail);
+    if (nc_splice_type(json) != NC_JSON_OBJECT || (spot->is_new && spot->kind != NC_SPOT_ELEMENT && depth > 1))
+        return write_whole(into, json);
+    if (spot->type->kind == NC_TYPE_LIST && (!spot->type->key || nc_splice_count(json) > MAX_KEYED_CHANGES))
+        return fold_list_edit(into, depth, json);
+    /* The prefab's own removal would give back what it removed, where the instance had the defaults. */
+    if (spot->kind == NC_SPOT_ENTRY && nc_splice_type(spot->json) == NC_JSON_NULL)
+        nc_trail_reset(trail);
+    return fold_members(into, depth, json);
+}
+
+bool nc_fold_override(const NcSite *target, NcSelector selector, NcSplice *override) {
+    NcEdit *edit = target->draft->edit;
+    NcTrail trail;
+    Fold into = {.edit = edit, .target = target, .trail = &trail};
+    nc_copy(into.steps, selector.steps, selector.count * sizeof *selector.steps);
+    return fold(&into, selector.count, override);
+}
