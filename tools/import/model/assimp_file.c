@@ -4,6 +4,7 @@
 #include "base/os_library.h"
 #include "base/path.h"
 #include "base/utf8.h"
+#include "import/model/mend.h"
 
 #include <assimp/config.h>
 
@@ -115,6 +116,10 @@ static void report_failure(NcRawModel *model, NcBytes file, NcStr reason) {
 }
 
 const struct aiScene *nc_assimp_import(const NcAssimp *assimp, NcRawModel *model, NcBytes file) {
+    file = nc_str_bytes(nc_text_decode(&model->import->arena, file, NULL)); /* few of its readers know a mark */
+    if (!nc_mend_source(model, &file))
+        return NULL;
+
     struct aiPropertyStore *properties = assimp->aiCreatePropertyStore();
     /* Folding pivots itself, Assimp misplaces geometric transforms and post-rotations. */
     assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 1);
@@ -123,7 +128,6 @@ const struct aiScene *nc_assimp_import(const NcAssimp *assimp, NcRawModel *model
     assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
     assimp->aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
 
-    file = nc_str_bytes(nc_text_decode(&model->import->arena, file, NULL)); /* few of its readers know a mark */
     Files files = {.io = {.OpenProc = open_file, .CloseProc = close_file}, .import = model->import, .source = file};
     NcStr path = nc_str_copy(&model->import->arena, model->import->request.path);
     const struct aiScene *scene = assimp->aiImportFileExWithProperties(path.data, 0, &files.io, properties);
