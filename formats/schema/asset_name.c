@@ -1,5 +1,9 @@
 #include "schema/asset_name.h"
 
+#include "base/number.h"
+
+#define CUT_OUT_MARK "#cutout"
+
 static const char *const use_suffixes[NC_TEXTURE_USE_COUNT] = {"", "#normal", "#linear"};
 
 int nc_asset_name_compare(NcAssetName a, NcAssetName b) {
@@ -21,23 +25,19 @@ void nc_asset_names_sort_unique(NcAssetNameArray *names) {
     names->count = kept;
 }
 
-static bool is_extension_character(char c) {
-    char lower = nc_ascii_lower(c);
-    return (lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9');
+static bool has_model_extension(NcStr path) {
+    for (NcStr extensions = NC_STR(NC_MODEL_EXTENSIONS); extensions.size;) {
+        if (nc_str_ends_with_folded(path, nc_str_cut(&extensions, ' ')))
+            return true;
+    }
+    return false;
 }
 
 NcStr nc_asset_name_split(NcStr name, NcStr *part) {
     size_t slash = nc_str_find_last_char(name, '/');
-    size_t end = name.size;
-    bool in_extension = false;
-    for (size_t i = slash == NC_NOT_FOUND ? 0 : slash + 1; i < name.size; i++) {
-        char c = name.data[i];
-        if (c == '#' && in_extension && name.data[i - 1] != '.') {
-            end = i;
-            break;
-        }
-        in_extension = c == '.' || (in_extension && is_extension_character(c));
-    }
+    size_t end = slash == NC_NOT_FOUND ? 0 : slash + 1;
+    while (end < name.size && !(name.data[end] == '#' && has_model_extension(nc_str_slice(name, 0, end))))
+        end++;
     if (part)
         *part = nc_str_from(name, end + 1);
     return nc_str_slice(name, 0, end);
@@ -51,6 +51,18 @@ NcStr nc_asset_name_of_texture(NcArena *arena, NcStr image, NcTextureUse use) {
     return nc_str_format(arena, "%.*s%s", NC_STR_ARG(image), use_suffixes[use]);
 }
 
+NcStr nc_asset_name_of_cut_out(NcArena *arena, NcStr image, uint8_t cutoff) {
+    return nc_str_format(arena, "%.*s" CUT_OUT_MARK "%u", NC_STR_ARG(image), cutoff);
+}
+
+uint8_t nc_asset_name_cutoff(NcStr name) {
+    size_t mark = nc_str_find_last_char(name, '#');
+    int64_t cutoff;
+    bool is_cut_out = mark != NC_NOT_FOUND && nc_str_starts_with(nc_str_from(name, mark), NC_STR(CUT_OUT_MARK)) &&
+                      nc_number_parse_int(nc_str_from(name, mark + strlen(CUT_OUT_MARK)), 1, UINT8_MAX, &cutoff);
+    return is_cut_out ? (uint8_t)cutoff : 0;
+}
+
 NcTextureUse nc_asset_name_texture_use(NcStr name, NcStr *image) {
     NcTextureUse use = NC_TEXTURE_USE_COLOR;
     for (NcTextureUse other = NC_TEXTURE_USE_NORMAL; other < NC_TEXTURE_USE_COUNT; other++) {
@@ -58,6 +70,15 @@ NcTextureUse nc_asset_name_texture_use(NcStr name, NcStr *image) {
             use = other;
     }
     if (image)
-        *image = nc_str_slice(name, 0, name.size - strlen(use_suffixes[use]));
+        *image = use || nc_asset_name_cutoff(name) ? nc_str_slice(name, 0, nc_str_find_last_char(name, '#')) : name;
     return use;
+}
+
+NcStr nc_asset_name_source(NcAssetName name) {
+    NcStr path = name.name;
+    if (name.kind == NC_ASSET_TEXTURE)
+        nc_asset_name_texture_use(name.name, &path);
+    else if (name.kind == NC_ASSET_MODEL || name.kind == NC_ASSET_HULL || name.kind == NC_ASSET_CONCAVE)
+        path = nc_asset_name_split(name.name, NULL);
+    return path;
 }

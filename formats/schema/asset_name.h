@@ -3,6 +3,7 @@
      a.png                 a texture used as colour (sRGB)
      a.png#normal          the same image as a normal map
      a.png#linear          the same image as linear data: roughness, metalness, occlusion
+     a.png#cutout128       the same image as a colour that is cut away where its alpha is below 128, of 255
      a.glb#image2          a texture embedded in a model, by its index there; #normal or #linear may follow
      a.glb#node            as a hull or concave collider, an entry of its own with that node's mesh alone. As a model it
                            is no entry: the entry is a.glb, and the node is looked up in its blob
@@ -15,6 +16,13 @@
 #include "schema/asset_kind.h"
 
 #define NC_DEFAULT_FONT "builtin:font"
+
+/* With spaces between. */
+#define NC_MODEL_EXTENSIONS                                                                                          \
+    ".glb .gltf .fbx .obj .dae .ply .stl .3ds .3d .3mf .ac .ac3d .acc .amf .ase .ask .assbin .b3d .blend .bsp .bvh " \
+    ".cob .csm .dxf .enff .hmp .ifc .ifczip .iqm .irr .irrmesh .lwo .lws .lxo .md2 .md3 .md5mesh .mdc .mdl .mesh "   \
+    ".ms3d .ndo .nff .off .ogex .pk3 .pmx .prj .q3o .q3s .raw .scn .sib .smd .step .stp .ter .uc .vrm .vta .x .x3d " \
+    ".x3db .xgl .xml .zae .zgl"
 
 typedef struct {
     NcStr name;
@@ -35,8 +43,8 @@ static inline bool nc_asset_name_is_builtin(NcStr name) {
     return nc_str_starts_with(name, NC_STR("builtin:"));
 }
 
-/* Returns the source path of `name`. `part`, where not NULL, gets what follows the `#` that ends the file's extension,
-   or the empty text. Any other `#` belongs to the path. */
+/* Returns the source path of `name`. `part`, where not NULL, gets what follows the first `#` after a model's
+   extension, or the empty text. Any other `#` belongs to the path. */
 NcStr nc_asset_name_split(NcStr name, NcStr *part);
 
 /* The entry that serves the value of an asset field. */
@@ -47,3 +55,11 @@ typedef enum { NC_TEXTURE_USE_COLOR, NC_TEXTURE_USE_NORMAL, NC_TEXTURE_USE_LINEA
 /* The entry name of `image` put to a use; and back, where `image` may be NULL. */
 NcStr nc_asset_name_of_texture(NcArena *arena, NcStr image, NcTextureUse use);
 NcTextureUse nc_asset_name_texture_use(NcStr name, NcStr *image);
+
+/* The entry name of `image` as a cut-out, whose use is colour; and the least alpha that passes, or 0 for another name.
+ */
+NcStr nc_asset_name_of_cut_out(NcArena *arena, NcStr image, uint8_t cutoff);
+uint8_t nc_asset_name_cutoff(NcStr name);
+
+/* The path of the file that an entry, or the value of an asset field, is made from. */
+NcStr nc_asset_name_source(NcAssetName name);

@@ -1,5 +1,7 @@
 #include "source/file_kind.h"
 
+#include "schema/asset_name.h"
+
 /* The first row that matches gives a file's usual kind. */
 static const struct {
     NcAssetKind kind;
@@ -14,12 +16,7 @@ static const struct {
     {NC_ASSET_FONT, ".ttf .otf .ttc", "a font (.ttf or .otf)"},
     {NC_ASSET_TEXTURE, ".png .jpg .jpeg .tga .bmp .gif .psd .pic .ppm .pgm .pnm", "an image (.png, .jpg, .tga, ...)"},
     {NC_ASSET_SKYBOX, ".hdr", "an image, or a folder of six faces"},
-    {NC_ASSET_MODEL,
-     ".glb .gltf .fbx .obj .dae .ply .stl .3ds .3d .3mf .ac .ac3d .acc .amf .ase .ask .assbin .b3d .blend .bsp .bvh "
-     ".cob .csm .dxf .enff .hmp .ifc .ifczip .iqm .irr .irrmesh .lwo .lws .lxo .md2 .md3 .md5mesh .mdc .mdl .mesh "
-     ".ms3d .ndo .nff .off .ogex .pk3 .pmx .prj .q3o .q3s .raw .scn .sib .smd .step .stp .ter .uc .vrm .vta .x .x3d "
-     ".x3db .xgl .xml .zae .zgl",
-     "a model (.glb, .gltf, .fbx, .obj, ...)"},
+    {NC_ASSET_MODEL, NC_MODEL_EXTENSIONS, "a model (.glb, .gltf, .fbx, .obj, ...)"},
 };
 
 NcAssetKind nc_file_kind(NcStr path) {

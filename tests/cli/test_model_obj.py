@@ -146,6 +146,8 @@ def test_objects_and_groups_become_nodes(project):
     ("../../../elsewhere/wood.png", "textures/wood.png"),
     ("wood.png", "models/some folder/wood.png"),
     ("wood.dds", "models/wood.png"),
+    ("D:\\work\\game\\art\\nature\\trees\\oak\\wood.png", "art/nature/trees/oak/wood.png"),
+    ("\\\\server\\share\\wood.png", "models/Textures/2k/wood.png"),
 ])
 def test_a_texture_is_found_near_the_model(project, written, lies_at):
     project.write("models/m.obj", TEXTURED)
@@ -163,6 +165,32 @@ def test_a_missing_texture_is_a_warning_until_it_appears(project):
     project.write("textures/wood.png", png([200, 0, 0]))
     assert "warning" not in build(project, "m.obj").messages
     assert textures(project) == ["textures/wood.png"]
+
+
+def test_a_converted_copy_stands_in_for_a_missing_texture(project):
+    project.write("m.obj", TEXTURED)
+    project.write("m.mtl", "newmtl paint\nmap_Kd C:\\art\\wood.psd\n")
+    project.write("wood.png", png([200, 0, 0]))
+    assert "'wood.png' takes its place" in build(project, "m.obj").messages
+    assert textures(project) == ["wood.png"]
+
+
+def test_an_absolute_path_is_followed_only_with_no_project(project):
+    far = project.write("../far/away/wood.png", png([1, 2, 3])).resolve()
+    project.write("m.mtl", f"newmtl paint\nmap_Kd {far}\n")
+    assert "warning" not in cook(project, "m.obj", TEXTURED).messages
+    assert textures(project) == [str(far)]
+    assert "warning" in build(project, "m.obj").messages
+    assert textures(project) == ["m.obj#missing"]
+
+
+@pytest.mark.parametrize("kind", ["model", "hull"])
+def test_a_hash_in_a_file_name_is_no_node(project, kind):
+    project.write("Cube.001#2.obj", "o top\n" + QUAD)
+    project.write("project.json", {"include": [{"match": "*.obj", "as": kind}]})
+    project.scene("main.scene.json", {"a": {"components": {"MeshRenderer": {"mesh": "Cube.001#2.obj#top"}}}})
+    project.run("ncbuild", "build", "-o", "out.ncpak")
+    assert ("Cube.001#2.obj", kind) in entries(project)
 
 
 def test_side_files_outside_the_root_stay_out(project):

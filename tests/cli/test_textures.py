@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from geometry import Gltf, entries
 from media import build, decode, encode, encode_hdr, extract, photograph, psnr, refusal
 
 NO_BLOCKS = [{"match": "**", "compression": "none"}]
@@ -119,3 +120,19 @@ def test_every_error_of_a_material_is_located(project):
     found = project.diagnostics("ncbuild", "cook", "a.material.json", "-o", "t.ncpak")
     assert [(each["line"], each["code"]) for each in found] == [
         (2, "unknown-key"), (3, "out-of-range"), (4, "missing-file")]
+
+
+def test_the_cutoff_of_a_material_reaches_its_outside_texture(project):
+    leaves = encode(np.random.default_rng(1).integers(0, 256, (32, 32, 4)))
+    gltf = Gltf(images=[{"uri": "leaf.png"}], textures=[{"source": 0}], materials=[
+        {"alphaMode": "MASK", "alphaCutoff": 0.25, "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}])
+    gltf.show(gltf.mesh(material=0, attributes={"TEXCOORD_0": gltf.accessor([[0, 0], [1, 0], [0, 1]])}))
+    files = {"leaf.png": leaves, "quarter.png": leaves, "half.png": leaves, "bush.gltf": gltf.text(),
+             "leaf.material.json": {"texture": "leaf.png", "alpha_mode": "mask"},
+             "project.json": {"include": ["*.gltf", "*.material.json", "quarter.png", "half.png"], "import": [
+                 {"match": "quarter.png", "alpha_cutoff": 0.25}, {"match": "half.png", "alpha_cutoff": 0.5}]}}
+    for name, content in files.items():
+        project.write(name, content)
+    project.run("ncbuild", "build", "-o", "t.ncpak")
+    hashes = {name: entry["hash"] for (name, _), entry in entries(project, "t.ncpak").items()}
+    assert hashes["leaf.png"] == hashes["quarter.png"] != hashes["half.png"] == hashes["leaf.png#cutout128"]

@@ -122,6 +122,8 @@ TEST(a_name_splits_only_after_its_extension) {
         {"C#/a.obj", "C#/a.obj", ""},
         {"v1.2#x/a.obj", "v1.2#x/a.obj", ""},
         {"rock#1.obj#top", "rock#1.obj", "top"},
+        {"Cube.001#2.OBJ#top", "Cube.001#2.OBJ", "top"},
+        {"wall.v1#2.png", "wall.v1#2.png", ""},
         {"builtin:cube", "builtin:cube", ""},
     };
     for (size_t i = 0; i < NC_COUNT_OF(cases); i++) {

@@ -106,7 +106,7 @@ static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, Nc
     return ok;
 }
 
-const NcImporter nc_concave_importer = {.version = 1,
+const NcImporter nc_concave_importer = {.version = 2,
                                         .zstd_level = 3,
                                         .cook = cook,
                                         .verify = verify,

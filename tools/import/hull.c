@@ -185,7 +185,7 @@ static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, Nc
     return true;
 }
 
-const NcImporter nc_hull_importer = {.version = 1,
+const NcImporter nc_hull_importer = {.version = 2,
                                      .zstd_level = 3,
                                      .cook = cook,
                                      .verify = verify,

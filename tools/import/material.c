@@ -2,7 +2,7 @@
 #include "import/import.h"
 
 #include "base/math.h"
-#include "pack/material.h"
+#include "import/texture.h"
 #include "schema/builtin.h"
 #include "source/file_kind.h"
 #include "source/lay.h"
@@ -120,10 +120,9 @@ static bool read_material(NcImport *import, const NcJson *root, NcMaterialView *
                              .emissive_strength = fields[NC_MATERIAL_FIELD_EMISSIVE_STRENGTH].real};
     for (NcTextureSlot slot = 0; slot < NC_SLOT_COUNT; slot++) {
         NcStr image = fields[SLOT_FIELDS[slot]].text;
-        if (image.size) {
-            view->material.textures[slot] = nc_asset_name_of_texture(&import->arena, image, nc_material_slot_use(slot));
-            nc_import_need(import, view->material.textures[slot], NC_ASSET_TEXTURE);
-        }
+        if (image.size)
+            view->material.textures[slot] =
+                nc_texture_need(import, image, nc_texture_options(import, &view->material.record, slot));
     }
     uncover_textures(view);
     return import->diag.failure_count == 0;
@@ -161,4 +160,4 @@ static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag)
 }
 
 const NcImporter nc_material_importer = {
-    .version = 1, .zstd_level = 6, .cook = cook, .verify = verify, .describe = describe};
+    .version = 2, .zstd_level = 6, .cook = cook, .verify = verify, .describe = describe};

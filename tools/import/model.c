@@ -124,7 +124,7 @@ static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, Nc
     return ok;
 }
 
-const NcImporter nc_model_importer = {.version = 1,
+const NcImporter nc_model_importer = {.version = 2,
                                       .zstd_level = 3,
                                       .cook = cook,
                                       .verify = verify,

@@ -55,6 +55,10 @@ typedef struct {
     double coverage;
 } CutOut;
 
+static uint8_t least_passing_alpha(float cutoff) {
+    return (uint8_t)ceilf(NC_MIN(cutoff, 1) * 255);
+}
+
 /* counts[a] becomes the number of pixels whose alpha is at least a. */
 static void count_alpha(const NcImage *image, size_t counts[257]) {
     memset(counts, 0, 257 * sizeof *counts);
@@ -73,7 +77,7 @@ static CutOut measure_cut_out(const NcImage *image, float cutoff) {
             return (CutOut){0};
         cutoff = 0.5f;
     }
-    unsigned least = (unsigned)ceilf(NC_MIN(cutoff, 1) * 255);
+    unsigned least = least_passing_alpha(cutoff);
     if (counts[least] == 0 || counts[least] == counts[0])
         return (CutOut){0};
     return (CutOut){least, (double)counts[least] / (double)counts[0]};
@@ -212,6 +216,23 @@ void nc_texture_cook_placeholder(NcBuffer *out, NcTextureUse use) {
     cook_image(out, image, (NcTextureOptions){.settings = &settings, .use = use});
 }
 
+/* ---- For materials ---- */
+
+NcTextureOptions nc_texture_options(const NcImport *import, const NcMaterialRecord *material, NcTextureSlot slot) {
+    NcTextureOptions options = {.settings = &import->request.settings, .use = nc_material_slot_use(slot)};
+    if (slot == NC_SLOT_COLOR && material->alpha_mode == NC_ALPHA_MASK)
+        options.alpha_cutoff = material->alpha_cutoff / fmaxf(material->color.a, 1e-3f);
+    return options;
+}
+
+NcStr nc_texture_need(NcImport *import, NcStr path, NcTextureOptions options) {
+    NcStr name = options.alpha_cutoff > 0
+                     ? nc_asset_name_of_cut_out(&import->arena, path, least_passing_alpha(options.alpha_cutoff))
+                     : nc_asset_name_of_texture(&import->arena, path, options.use);
+    nc_import_need(import, name, NC_ASSET_TEXTURE);
+    return name;
+}
+
 /* ---- The importer ---- */
 
 static bool cook(NcImport *import) {
@@ -220,6 +241,9 @@ static bool cook(NcImport *import) {
     if (!nc_image_import(import, request->path, &image))
         return false;
     NcTextureOptions options = {.settings = &request->settings, .use = nc_asset_name_texture_use(request->name, NULL)};
+    uint8_t least = nc_asset_name_cutoff(request->name);
+    if (least)
+        options.alpha_cutoff = ((float)least - 0.5f) / 255;
     cook_image(&import->blob, image, options);
     return true;
 }

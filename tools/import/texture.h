@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/import.h"
+#include "pack/material.h"
 #include "pack/texture.h"
 
 typedef struct {
@@ -12,6 +13,12 @@ typedef struct {
        whose alpha is nearly all on or off is taken to be tested against a half. */
     float alpha_cutoff;
 } NcTextureOptions;
+
+/* For the texture in a slot of a material that `import` is cooking. */
+NcTextureOptions nc_texture_options(const NcImport *import, const NcMaterialRecord *material, NcTextureSlot slot);
+
+/* Needs the image file `path` as an entry of its own, which follows its own import rules, and returns its name. */
+NcStr nc_texture_need(NcImport *import, NcStr path, NcTextureOptions options);
 
 /* Each appends a texture blob to `out`, which is empty. */
 

@@ -28,16 +28,18 @@ static size_t find_image(const NcPack *pack, NcStr image) {
     size_t index = NC_NOT_FOUND;
     for (NcTextureUse use = NC_TEXTURE_USE_COLOR; use < NC_TEXTURE_USE_COUNT && index == NC_NOT_FOUND; use++)
         index = find_live(pack, nc_asset_name_of_texture(&scratch, image, use), NC_ASSET_TEXTURE);
+    for (unsigned cutoff = 1; cutoff <= UINT8_MAX && index == NC_NOT_FOUND; cutoff++)
+        index = find_live(pack, nc_asset_name_of_cut_out(&scratch, image, (uint8_t)cutoff), NC_ASSET_TEXTURE);
     nc_arena_free(&scratch);
     return index;
 }
 
 NcStr nc_entry_shown_name(const NcPack *pack, size_t index) {
     NcPackEntry entry = nc_pack_entry(pack, index);
-    NcStr image;
-    bool has_use =
-        entry.kind == NC_ASSET_TEXTURE && nc_asset_name_texture_use(entry.name, &image) != NC_TEXTURE_USE_COLOR;
-    bool is_free = has_use && nc_pack_find(pack, image, NC_ASSET_TEXTURE) == NC_NOT_FOUND;
+    NcStr image = entry.name;
+    if (entry.kind == NC_ASSET_TEXTURE)
+        nc_asset_name_texture_use(entry.name, &image);
+    bool is_free = image.size < entry.name.size && nc_pack_find(pack, image, NC_ASSET_TEXTURE) == NC_NOT_FOUND;
     return is_free && find_image(pack, image) == index ? image : entry.name;
 }
 

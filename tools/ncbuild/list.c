@@ -104,7 +104,7 @@ const NcCommand nc_list_command = {
     .summary = "List the entries of a pack",
     .details =
         "An entry is named by its source path. One file may be there as several kinds. An image with several uses "
-        "has further entries, whose names end in #normal or #linear.",
+        "has further entries, whose names end in #normal, #linear or #cutoutN.",
     .example = "ncbuild list build/game.ncpak\nncbuild list build/game.ncpak --json",
     .options = (const NcOption[]){NC_OPTION_JSON, {0}},
     .run = run_list,

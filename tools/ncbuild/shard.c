@@ -26,7 +26,7 @@ static void add_task(Survey *survey, NcAssetName name) {
         return;
     name.name = nc_str_copy(&survey->plan->arena, name.name);
     nc_map_put(known, name.name, UINT32_MAX);
-    NcStr path = nc_file_kind_is_geometry(name.kind) ? nc_asset_name_split(name.name, NULL) : name.name;
+    NcStr path = nc_asset_name_source(name);
     NC_ARRAY_PUSH(&survey->tasks, (Task){name, BASE_WEIGHT + nc_inputs_weigh(survey->inputs, path)});
 }
 

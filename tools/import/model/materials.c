@@ -10,8 +10,8 @@ static const char placeholder_is_used[] = "a placeholder takes its place";
 /* What is known of one raw image. */
 typedef struct {
     bool was_sought;
-    NcStr file; /* where an outside image was found */
-    NcStr entries[NC_TEXTURE_USE_COUNT];
+    NcStr file;                          /* where an outside image was found */
+    NcStr entries[NC_TEXTURE_USE_COUNT]; /* of an embedded one */
     bool is_classified;
     NcAlphaMode as_opacity;
 } Image;
@@ -33,7 +33,8 @@ static bool has_unreadable_format(NcStr path) {
     return false;
 }
 
-/* Artists often leave a converted copy beside an image that cannot be read. */
+/* Artists often leave a converted copy beside an image that cannot be read, or in place of the one that they painted.
+ */
 static bool find_converted(NcImport *import, const NcRawImage *image, NcStr *found) {
     static const char *const extensions[] = {".png", ".jpg", ".tga"};
     NcStr stem = nc_str_slice(image->path, 0, image->path.size - nc_path_extension(image->path).size);
@@ -60,7 +61,12 @@ static NcStr find_file(Cooker *cooker, uint32_t index) {
         NcLookup lookup = nc_side_file_find(import, raw->path, raw->folder, &found);
         if (lookup == NC_LOOKUP_FOUND)
             return image->file = found;
-        nc_side_file_warn(import, lookup, where, "texture", raw->path, placeholder_is_used);
+        const char *instead = placeholder_is_used;
+        if (find_converted(import, raw, &found)) {
+            image->file = found;
+            instead = nc_str_format(&import->arena, "'%.*s' takes its place", NC_STR_ARG(found)).data;
+        }
+        nc_side_file_warn(import, lookup, where, "texture", raw->path, instead);
     } else if (find_converted(import, raw, &found)) {
         return image->file = found;
     } else {
@@ -154,16 +160,10 @@ static NcStr embed(Cooker *cooker, uint32_t index, NcTextureOptions options) {
 
 static NcStr texture_of(Cooker *cooker, uint32_t index, NcTextureOptions options) {
     NcStr *name = &cooker->images[index].entries[options.use];
-    if (name->size)
-        return *name;
     if (cooker->model->images.items[index].path.size == 0)
-        return *name = embed(cooker, index, options);
+        return name->size ? *name : (*name = embed(cooker, index, options));
     NcStr file = find_file(cooker, index);
-    if (file.size == 0)
-        return *name = placeholder(cooker, options.use);
-    *name = nc_asset_name_of_texture(&cooker->import->arena, file, options.use);
-    nc_import_need(cooker->import, *name, NC_ASSET_TEXTURE);
-    return *name;
+    return file.size ? nc_texture_need(cooker->import, file, options) : placeholder(cooker, options.use);
 }
 
 /* ---- Maps that share a texture in glTF ---- */
@@ -254,9 +254,7 @@ static void bring_into_range(NcMaterialRecord *record) {
 static NcStr cook_slot(Cooker *cooker, const NcRawMaterial *material, NcTextureSlot slot) {
     const NcMaterialRecord *record = &material->record;
     const uint32_t *images = material->images;
-    NcTextureOptions options = {.settings = &cooker->import->request.settings, .use = nc_material_slot_use(slot)};
-    if (slot == NC_SLOT_COLOR && record->alpha_mode == NC_ALPHA_MASK)
-        options.alpha_cutoff = record->alpha_cutoff / fmaxf(record->color.a, 1e-3f);
+    NcTextureOptions options = nc_texture_options(cooker->import, record, slot);
 
     uint32_t image = images[slot];
     if (slot == NC_SLOT_COLOR && images[NC_MAP_OPACITY] != NC_MODEL_NONE && images[NC_MAP_OPACITY] != image)

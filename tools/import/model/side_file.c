@@ -9,14 +9,16 @@ static NcLookup find_file(NcImport *import, NcStr folder, NcStr path, NcStr *fou
     return lookup == NC_LOOKUP_FOUND && type != NC_FILE_REGULAR ? NC_LOOKUP_MISSING : lookup;
 }
 
-/* "C:/art/rock/maps/a.png" is tried as "rock/maps/a.png", "maps/a.png" and "a.png". */
-static bool find_by_tail(NcImport *import, NcStr path, NcStr folder, NcStr *found) {
-    enum { MAX_TAIL = 3 };
+enum { MAX_TAIL = 8 };
+
+/* Tries the last `most` segments of `path`, and then fewer, down to `least`. With 3 and 1, "C:/art/rock/maps/a.png" is
+   tried as "rock/maps/a.png", "maps/a.png" and "a.png". */
+static bool find_by_tail(NcImport *import, NcStr path, size_t most, size_t least, NcStr folder, NcStr *found) {
     size_t starts[MAX_TAIL], count = 0;
-    for (size_t i = path.size; i > 0 && count < MAX_TAIL; i--)
+    for (size_t i = path.size; i > 0 && count < most; i--)
         if (path.data[i - 1] == '/')
             starts[count++] = i;
-    while (count > 0)
+    while (count >= least)
         if (find_file(import, folder, nc_str_from(path, starts[--count]), found) == NC_LOOKUP_FOUND)
             return true;
     return false;
@@ -60,6 +62,13 @@ static bool find_in_subfolders(NcImport *import, NcStr name, NcStr folder, NcStr
     return false;
 }
 
+static bool find_below_textures(NcImport *import, NcStr name, NcStr folder, NcStr *found) {
+    NcStr textures;
+    return import->files.find(import->files.context, nc_path_join(&import->arena, folder, NC_STR("textures")),
+                              &textures, NULL) == NC_LOOKUP_FOUND &&
+           find_in_subfolders(import, name, textures, found);
+}
+
 static NcStr clean_path(NcImport *import, NcStr written) {
     if (nc_str_starts_with(written, NC_STR("file://")))
         written = nc_str_from(written, strlen("file://"));
@@ -72,13 +81,20 @@ static NcLookup find_as_written(NcImport *import, NcStr path, NcStr folder, NcSt
     return is_absolute ? NC_LOOKUP_MISSING : find_file(import, folder, path, found);
 }
 
+/* The author had the project elsewhere. With no project, the file may well be where the model says. */
+static bool find_far(NcImport *import, NcStr path, NcStr *found) {
+    return find_by_tail(import, path, MAX_TAIL, 2, NC_STR(""), found) ||
+           (nc_path_is_absolute(path) && find_file(import, NC_STR(""), path, found) == NC_LOOKUP_FOUND);
+}
+
 NcLookup nc_side_file_find(NcImport *import, NcStr written, NcStr folder, NcStr *found) {
     NcStr path = clean_path(import, written), name = nc_path_name(path);
     if (name.size == 0)
         return NC_LOOKUP_MISSING;
     NcLookup lookup = find_as_written(import, path, folder, found);
-    if (lookup == NC_LOOKUP_FOUND || find_by_tail(import, path, folder, found) ||
-        find_in_usual_folders(import, path, folder, found) || find_in_subfolders(import, name, folder, found))
+    if (lookup == NC_LOOKUP_FOUND || find_by_tail(import, path, 3, 1, folder, found) ||
+        find_in_usual_folders(import, path, folder, found) || find_far(import, path, found) ||
+        find_in_subfolders(import, name, folder, found) || find_below_textures(import, name, folder, found))
         return NC_LOOKUP_FOUND;
     return lookup;
 }

@@ -3,8 +3,9 @@
 
 #include "import/import.h"
 
-/* Looks for `written` relative to `folder`; then for its last folders and its name, in and around that folder. Letter
-   case is ignored. Gives NC_LOOKUP_OUTSIDE only where nothing else is found, and `written` leads out of the root. */
+/* Looks for `written` relative to `folder`; then for its last folders and its name, in and around that folder and
+   below the root. Letter case is ignored. Gives NC_LOOKUP_OUTSIDE only where nothing else is found, and `written` leads
+   out of the root. */
 NcLookup nc_side_file_find(NcImport *import, NcStr written, NcStr folder, NcStr *found);
 
 /* Looks only where it says, and for its name in `folder`: for buffers, where a namesake would be silently wrong. */

@@ -91,7 +91,7 @@ static void note_asset(void *context, const NcType *type, NcStr target) {
     notes->path.size = notes->note.size = 0;
     nc_buffer_format(&notes->path, "%.*s.%.*s", NC_STR_ARG(notes->component), NC_STR_ARG(notes->field));
     nc_buffer_format(&notes->note, "%.*s changed", NC_STR_ARG(asset.name));
-    if (!nc_str_equal(cause, nc_asset_name_split(asset.name, NULL)))
+    if (!nc_str_equal(cause, nc_asset_name_source(asset)))
         nc_buffer_format(&notes->note, ", through %.*s", NC_STR_ARG(cause));
     nc_changes_add(notes->changes, (NcFieldChange){nc_buffer_str(&notes->path), .note = nc_buffer_str(&notes->note)});
 }

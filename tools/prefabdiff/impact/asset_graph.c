@@ -95,7 +95,7 @@ static bool settings_differ(const NcImpact *impact, NcStr path) {
 
 static void follow(NcAssetGraph *graph, size_t index) {
     NcAssetName asset = graph->nodes.items[index].asset;
-    NcStr path = nc_asset_name_split(asset.name, NULL);
+    NcStr path = nc_asset_name_source(asset);
     blame(graph, index, path);
     if (holds_entities(asset.kind)) {
         follow_document(graph, index);
