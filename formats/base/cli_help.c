@@ -5,10 +5,10 @@ enum { PAGE_WIDTH = 100, OPTION_COLUMN = 30, COMMAND_COLUMN = 14 };
 static const NcOption common_options[] = {
     {.name = "diagnostics",
      .value = "text|json|sarif|github",
-     .help = "how to print messages; all but text go to stdout"},
-    {.name = "strict", .help = "treat warnings as errors"},
-    {.name = "help", .letter = 'h', .help = "show this help"},
-    {.name = "version", .help = "show the version"},
+     .help = "How to print messages; all but text go to stdout"},
+    {.name = "strict", .help = "Treat warnings as errors"},
+    {.name = "help", .letter = 'h', .help = "Show this help"},
+    {.name = "version", .help = "Show the version"},
     {0},
 };
 
