@@ -260,13 +260,13 @@ static void put_described(Writer *writer, const char *key, const char *doc, cons
 static void put_entity_keys(Writer *writer, bool is_override) {
     NcJsonWriter *json = &writer->json;
     put_described(writer, "name", "Its tag, which need not be unique. By default the last part of its id.",
-                  "\"string\"");
+                  "\"string\", \"null\"");
     put_described(writer, "parent", "The id of its parent.", is_override ? "\"string\"" : "\"string\", \"null\"");
-    begin_described(writer, "layer", "Its collision layer.", "\"integer\"");
+    begin_described(writer, "layer", "Its collision layer.", "\"integer\", \"null\"");
     nc_json_write_int(json, "minimum", 0);
     nc_json_write_int(json, "maximum", NC_FLAT_LAYER_COUNT - 1);
     nc_json_end_object(json);
-    begin_described(writer, "flags", "They are not inherited by children.", "\"array\"");
+    begin_described(writer, "flags", "They are not inherited by children.", "\"array\", \"null\"");
     nc_buffer_put_text(&writer->scratch, "{\"enum\": ");
     nc_flat_print_flags(&writer->scratch, (1u << NC_FLAT_FLAG_COUNT) - 1);
     nc_buffer_put(&writer->scratch, '}');
@@ -284,7 +284,7 @@ static void put_entities(Writer *writer) {
     begin_described(writer, "additionalProperties", "An entity.", "\"object\"");
     nc_json_begin_object(json, "properties");
     put_entity_keys(writer, false);
-    put_described(writer, "prefab", "The prefab, scene or model of which this is an instance.", "\"string\"");
+    put_described(writer, "prefab", "The prefab, scene or model of which this is an instance.", "\"string\", \"null\"");
     begin_described(writer, "overrides", "By id within the instance: what to lay over that entity.", "\"object\"");
     begin_described(writer, "additionalProperties", "An override. Null removes the entity.", "\"object\", \"null\"");
     nc_json_begin_object(json, "properties");

@@ -1,5 +1,6 @@
 #include "source/glob.h"
 
+#include "base/buffer.h"
 #include "base/utf8.h"
 
 static uint32_t fold(uint32_t character, bool folding) {
@@ -96,6 +97,14 @@ static size_t find_wildcard(NcStr pattern) {
 
 bool nc_glob_has_wildcard(NcStr pattern) {
     return find_wildcard(pattern) != NC_NOT_FOUND;
+}
+
+NcStr nc_glob_escape(NcArena *arena, NcStr name) {
+    NcBuffer pattern = {0};
+    for (size_t at; (at = find_wildcard(name)) != NC_NOT_FOUND; name = nc_str_from(name, at + 1))
+        nc_buffer_format(&pattern, "%.*s[%c]", (int)at, name.data, name.data[at]);
+    nc_buffer_put_str(&pattern, name);
+    return nc_buffer_finish(&pattern, arena);
 }
 
 NcStr nc_glob_folder(NcStr pattern) {

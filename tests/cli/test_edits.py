@@ -1,10 +1,13 @@
 """The editing commands of scenec, one by one."""
+import base64
 import difflib
 import json
 
+import jsonschema
 import pytest
 
 from editing import MOVER, TWO_NODES, flat, having, snapshot, tank, unit, write_tanks
+from geometry import TRIANGLE, Gltf
 from untidy import comments, loads
 
 SCENE = "main.scene.json"
@@ -185,6 +188,7 @@ def test_an_entitys_own_keys_can_be_removed_misspelt_ones_too(project):
     edit(project, "rm", "c", "name", "flags", "layer")
     assert written(project)["a"] == {}
     assert [flat(project)[id]["name"] for id in "bc"] == ["b", "c"] and flat(project)["c"]["flags"] == []
+    jsonschema.validate(json.loads(project.read(SCENE)), project.json("scenec", "schema"))
 
 
 def test_a_copy_from_within_an_instance_leaves_its_id_behind(project):
@@ -272,6 +276,31 @@ def test_mv_rewrites_every_kind_of_path_and_lists_scripts(project):
     project.run("scenec", "undo")
     project.run("scenec", "undo")
     assert snapshot(project) == first and not (project.root / "assets").exists()
+
+
+def test_mv_does_not_part_a_model_from_its_own_files(project):
+    gltf = Gltf()
+    model = json.loads(gltf.show(gltf.mesh(TRIANGLE)).text())
+    project.write("art/m.bin", base64.b64decode(model["buffers"][0]["uri"].partition(",")[2]))
+    model["buffers"][0]["uri"] = "m.bin"
+    project.write("art/m.gltf", model)
+    write_tanks(project, {"a": {"prefab": "art/m.gltf"}})
+    for name in "m.gltf", "m.bin":
+        assert refused(project, "mv", f"art/{name}", name) == ["missing-file"]
+    project.run("scenec", "check")
+    project.run("scenec", "batch", stdin="mv art/m.gltf new/m.gltf\nmv art/m.bin new/m.bin\n")
+    project.run("scenec", "mv", "new", "newer")
+    assert flat(project)["a/node"]["components"]["MeshRenderer"]["mesh"] == "newer/m.gltf#node"
+
+
+def test_mv_keeps_patterns_working_in_a_folder_named_like_one(project):
+    write_tanks(project, {}, include=["prefabs/*.prefab.json", "prefabs", "*.scene.json"])
+    first = snapshot(project)
+    project.run("scenec", "mv", "prefabs", "[old] things", "--strict")
+    assert json.loads(project.read("project.json"))["include"] == [
+        "[[]old] things/*.prefab.json", "[old] things", "*.scene.json"]
+    project.run("scenec", "mv", "[old] things", "prefabs", "--strict")
+    assert snapshot(project) == first
 
 
 def test_mv_repairs_after_a_move_by_hand_and_overwrites_nothing(project):

@@ -33,7 +33,7 @@ static void refresh_planner(NcEdit *edit) {
     nc_map_free(&edit->served_paths);
     for (size_t i = 0; i < edit->drafts.count; i++)
         edit->drafts.items[i]->is_served = false;
-    nc_project_view_open(&edit->planner, edit, NC_DELTA_AFTER);
+    nc_project_view_open(&edit->planner, edit, NC_VIEW_PLANNED);
     edit->planner_is_stale = false;
 }
 

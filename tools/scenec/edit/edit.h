@@ -44,9 +44,16 @@ typedef struct {
 
 typedef NC_ARRAY(NcDraftMember) NcDraftMemberArray;
 
+typedef enum {
+    NC_VIEW_BEFORE,  /* as it is on the disk */
+    NC_VIEW_PLANNED, /* as the drafts and moves leave it, with models and scripts read as they were before any move */
+    NC_VIEW_AFTER,   /* wholly as they leave it */
+} NcViewKind;
+
 /* The project with a resolver whose messages are kept aside. */
 typedef struct {
     NcProject project;
+    NcCookImporters cook;
     NcResolver *resolver;
     NcDiag diag;
     bool ok;
@@ -120,8 +127,8 @@ static inline NcStr nc_edit_argument(const NcCli *line, size_t index) {
 
 /* ---- overlay.c ---- */
 
-/* Opens the project as it is on the disk, or as the drafts and moves would leave it. Open it in place. */
-void nc_project_view_open(NcProjectView *view, NcEdit *edit, NcDeltaSide side);
+/* Open it in place. */
+void nc_project_view_open(NcProjectView *view, NcEdit *edit, NcViewKind kind);
 void nc_project_view_close(NcProjectView *view);
 
 /* The stored path that a file had before the moves; empty where a move has taken away what was at `stored`. */

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "scenec/edit/rename.h"
 #include "source/file_kind.h"
+#include "source/glob.h"
 
 typedef struct {
     NcDraftMember holder;
@@ -28,14 +29,29 @@ static NcStr moved_path(NcArena *arena, NcRenaming renaming, NcStr text) {
     return nc_str_format(arena, "%.*s%.*s", NC_STR_ARG(renaming.to), NC_STR_ARG(rest));
 }
 
+/* The same for a pattern, where a folder's name that looks like a wildcard is escaped in front of a real one. */
+static NcStr moved_pattern(NcArena *arena, NcRenaming renaming, NcStr text) {
+    NcRenaming removal = {.from = renaming.from, .to = NC_STR("/")};
+    NcStr rest = moved_path(arena, removal, text);
+    if (!rest.size) {
+        removal.from = nc_glob_escape(arena, renaming.from);
+        rest = moved_path(arena, removal, text);
+    }
+    if (nc_glob_has_wildcard(rest))
+        renaming.to = nc_glob_escape(arena, renaming.to);
+    return moved_path(arena, (NcRenaming){.from = removal.from, .to = renaming.to}, text);
+}
+
 static void plan_member(NcDraft *draft, NcSplice *member, NcRenaming renaming, RewriteArray *rewrites) {
     NcEdit *edit = draft->edit;
     NcDraftReferenceArray references = {0};
     nc_draft_references(draft, member, &references);
     for (size_t i = 0; i < references.count; i++) {
         NcDraftReference reference = references.items[i];
-        bool is_path = reference.kind == NC_REFERENCE_ASSET || reference.kind == NC_REFERENCE_PREFAB;
-        NcStr path = is_path ? moved_path(&edit->scratch, renaming, reference.text) : NC_STR("");
+        if (reference.kind != NC_REFERENCE_ASSET && reference.kind != NC_REFERENCE_PREFAB)
+            continue;
+        NcStr path = reference.asset_kind == NC_ASSET_NONE ? moved_pattern(&edit->scratch, renaming, reference.text)
+                                                           : moved_path(&edit->scratch, renaming, reference.text);
         if (path.size)
             NC_ARRAY_PUSH(rewrites, (Rewrite){{draft, member}, reference.splice, nc_edit_quote(edit, path)});
     }
@@ -44,7 +60,11 @@ static void plan_member(NcDraft *draft, NcSplice *member, NcRenaming renaming, R
 
 static bool plan_draft(NcDraft *draft, NcRenaming renaming, RewriteArray *rewrites) {
     NcStr name = draft->file.name, sought = nc_path_name(renaming.from);
-    if (!(nc_workspace_is_document(name) || nc_str_is(name, NC_PROJECT_FILE)) || !nc_draft_may_mention(draft, sought))
+    if (nc_str_is(name, NC_PROJECT_FILE))
+        sought = nc_str_cut(&sought, '['); /* a pattern may spell the rest with escapes */
+    else if (!nc_workspace_is_document(name))
+        return true;
+    if (!nc_draft_may_mention(draft, sought))
         return true;
     NcSplice *root = nc_draft_require_root(draft);
     if (root && !nc_file_holds_entities(name))

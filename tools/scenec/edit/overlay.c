@@ -101,18 +101,21 @@ NcResolverOptions nc_edit_resolver_options(NcEdit *edit) {
                                              importers->script_properties ? import_script : NULL}};
 }
 
-void nc_project_view_open(NcProjectView *view, NcEdit *edit, NcDeltaSide side) {
+void nc_project_view_open(NcProjectView *view, NcEdit *edit, NcViewKind kind) {
     *view = (NcProjectView){0};
-    NcSourceFiles source = side == NC_DELTA_AFTER ? (NcSourceFiles){edit, read_edited, list_edited} : edit->disk;
+    NcSourceFiles source = kind == NC_VIEW_BEFORE ? edit->disk : (NcSourceFiles){edit, read_edited, list_edited};
     NcResolverOptions options = nc_edit_resolver_options(edit);
-    if (side == NC_DELTA_BEFORE)
+    if (kind == NC_VIEW_BEFORE)
         options.importers = edit->workspace.importers;
+    else if (kind == NC_VIEW_AFTER && edit->moves.count)
+        options.importers = nc_cook_importers_open(&view->cook, &view->project);
     view->ok = nc_project_open(&view->project, edit->workspace.project.root, source, &view->diag);
     view->resolver = nc_resolver_open(&view->project, options, &view->diag);
 }
 
 void nc_project_view_close(NcProjectView *view) {
     nc_resolver_close(view->resolver);
+    nc_cook_importers_close(&view->cook);
     nc_project_close(&view->project);
     nc_diag_free(&view->diag);
     *view = (NcProjectView){0};

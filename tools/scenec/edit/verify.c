@@ -50,6 +50,15 @@ static bool add_users(NcEdit *edit, DraftArray *drafts) {
     return ok;
 }
 
+/* A model's own files are named by no document, so moving what may be one can break any scene. */
+static bool may_move_side_files(const NcEdit *edit) {
+    for (size_t i = 0; i < edit->moves.count; i++) {
+        if (!nc_workspace_is_document(edit->moves.items[i].from))
+            return true;
+    }
+    return false;
+}
+
 /* ---- The short way ----
 
    Where only values of a scene were set, and nothing instances it, only the entities that were touched can have a new
@@ -115,13 +124,13 @@ static bool needs_whole_check(NcDraft *draft) {
 
 /* ---- The whole way ---- */
 
-static void check_side(NcProjectView *view, NcEdit *edit, const DraftArray *drafts, NcDeltaSide side) {
-    nc_project_view_open(view, edit, side);
+static void check_side(NcProjectView *view, NcEdit *edit, const DraftArray *drafts, NcViewKind kind) {
+    nc_project_view_open(view, edit, kind);
     NcFileArray files = {0};
     bool checks_project = edit->moves.count > 0;
     for (size_t i = 0; i < drafts->count; i++) {
         const NcDraft *draft = drafts->items[i];
-        NcStr path = side == NC_DELTA_AFTER ? draft->file.name : draft->origin;
+        NcStr path = kind == NC_VIEW_AFTER ? draft->file.name : draft->origin;
         NcFile file;
         checks_project |= nc_str_is(path, NC_PROJECT_FILE);
         if (nc_workspace_is_document(path) && nc_files_find(view->project.files, path, &file) == NC_PATH_FOUND)
@@ -171,9 +180,9 @@ static bool report_new(NcEdit *edit, const NcDiag *before, const NcDiag *after) 
 
 static bool compare_sides(NcEdit *edit, const DraftArray *drafts) {
     NcProjectView before = {0}, after;
-    check_side(&after, edit, drafts, NC_DELTA_AFTER);
+    check_side(&after, edit, drafts, NC_VIEW_AFTER);
     if (after.diag.messages.count)
-        check_side(&before, edit, drafts, NC_DELTA_BEFORE);
+        check_side(&before, edit, drafts, NC_VIEW_BEFORE);
     bool ok = report_new(edit, &before.diag, &after.diag);
     nc_project_view_close(&before);
     nc_project_view_close(&after);
@@ -182,12 +191,14 @@ static bool compare_sides(NcEdit *edit, const DraftArray *drafts) {
 
 bool nc_edit_verify(NcEdit *edit) {
     DraftArray drafts = {0};
+    bool checks_all = may_move_side_files(edit);
     for (size_t i = 0; i < edit->drafts.count; i++) {
         NcDraft *draft = edit->drafts.items[i];
-        if (nc_draft_is_changed(draft) || !nc_str_equal(draft->origin, draft->file.stored))
+        draft->is_reshaped |= checks_all;
+        if (checks_all || nc_draft_is_changed(draft) || !nc_str_equal(draft->origin, draft->file.stored))
             NC_ARRAY_PUSH(&drafts, draft);
     }
-    bool ok = drafts.count == 0 || add_users(edit, &drafts);
+    bool ok = checks_all || drafts.count == 0 || add_users(edit, &drafts);
     size_t kept = 0;
     for (size_t i = 0; i < drafts.count && ok; i++) {
         if (needs_whole_check(drafts.items[i]))
