@@ -128,6 +128,14 @@ static inline const NcModelPart *nc_model_level(const NcModelView *model, const 
     return model->parts + mesh->first_part + (size_t)level * mesh->part_count;
 }
 
+/* The octahedral mapping of Meyer et al. 2010, to two components in [-1, 1]. `normal` is not zero. */
+static inline NcVec2 nc_model_encode_normal(NcVec3 normal) {
+    float sum = fabsf(normal.x) + fabsf(normal.y) + fabsf(normal.z), x = normal.x / sum, y = normal.y / sum;
+    if (normal.z >= 0)
+        return (NcVec2){x, y};
+    return (NcVec2){(1 - fabsf(y)) * (x >= 0 ? 1.0f : -1.0f), (1 - fabsf(x)) * (y >= 0 ? 1.0f : -1.0f)};
+}
+
 /* From the two components as the GPU reads them, in [-1, 1]. A vertex shader does the same. */
 static inline NcVec3 nc_model_decode_normal(float x, float y) {
     float z = 1 - fabsf(x) - fabsf(y), fold = NC_MAX(-z, 0.0f);

@@ -10,7 +10,8 @@
      builtin:cube          a model, hull or concave collider with no source file; also sphere, plane and capsule
      builtin:font          the font of text that names none
 
-   Built-in entries are cooked into a pack like any other, when something needs them. */
+   Built-in entries are cooked into a pack like any other, when something needs them. The runtime can also make
+   the shapes as models: see pack/shape.h. */
 #pragma once
 
 #include "schema/asset_kind.h"

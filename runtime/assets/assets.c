@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "base/unicode.h"
 #include "core/report.h"
+#include "pack/shape.h"
 
 NcAssets *nc_assets_create(const NcAssetsOptions *options) {
     NcAssets *assets = nc_alloc_zero(1, sizeof *assets);
@@ -128,17 +129,21 @@ void nc_assets_report_missing(const NcAssets *assets, NcAssetName name, NcDiag *
         nc_diag_hint(diag, "a file is packed when a scene refers to it, or project.json's \"include\" matches it");
 }
 
-static bool holds(const NcAssets *assets, NcStr name, NcAssetKind kind) {
-    return nc_mounts_find(&assets->mounts, nc_asset_name_of_reference(name, kind)).pack != NULL;
+bool nc_assets_can_make(NcAssetName name) {
+    return name.kind == NC_ASSET_MODEL && nc_shape_exists(name.name);
+}
+
+static bool holds(const NcAssets *assets, NcAssetName entry) {
+    return nc_mounts_find(&assets->mounts, entry).pack || nc_assets_can_make(entry);
 }
 
 bool nc_asset_look_up(NcAssets *assets, NcStr name, NcAssetKind kind, NcAsset *asset, NcDiag *diag) {
     NcArena scratch = {0};
     NcStr spelling = name;
-    bool found = holds(assets, spelling, kind);
+    bool found = holds(assets, nc_asset_name_of_reference(spelling, kind));
     if (!found) {
         spelling = nc_unicode_compose(&scratch, nc_path_clean(&scratch, name));
-        found = holds(assets, spelling, kind);
+        found = holds(assets, nc_asset_name_of_reference(spelling, kind));
     }
     *asset = found ? nc_asset_intern(assets, spelling, kind) : (NcAsset){0};
     nc_arena_free(&scratch);
@@ -180,7 +185,7 @@ NcAsset nc_asset_entry(const NcAssets *assets, NcAsset asset, NcStr *part) {
 
 bool nc_asset_exists(const NcAssets *assets, NcAsset asset) {
     const NcAssetSlot *slot = nc_assets_entry_slot(assets, asset);
-    return slot->data || (slot->entry && nc_mounts_find(&assets->mounts, slot->name).pack);
+    return slot->data || (slot->entry && holds(assets, slot->name));
 }
 
 uint32_t nc_asset_version(const NcAssets *assets, NcAsset asset) {

@@ -2,6 +2,7 @@
 
 #include "assets/table.h"
 #include "core/report.h"
+#include "pack/shape.h"
 
 /* ---- Making ready ---- */
 
@@ -28,6 +29,11 @@ static bool make_ready(NcAssets *assets, NcAssetSlot *slot, NcDiag *diag) {
     if (!slot->entry)
         return NC_FAIL(diag, NC_CODE_MISSING_ASSET, NC_STR(""), "the handle names no asset");
     NcMountedEntry found = nc_mounts_find(&assets->mounts, slot->name);
+    if (!found.pack && nc_assets_can_make(slot->name)) {
+        slot->data = new_data((NcHash128){0});
+        slot->data->bytes = nc_shape_make_model(&slot->data->arena, slot->name.name);
+        return true;
+    }
     if (!found.pack) {
         nc_assets_report_missing(assets, slot->name, diag);
         return false;

@@ -34,4 +34,7 @@ static inline void nc_assets_touch(NcAssets *assets, NcAssetSlot *slot) {
     assets->version++;
 }
 
+/* Whether an entry can be made with no pack: a built-in shape, as a model. */
+bool nc_assets_can_make(NcAssetName name);
+
 void nc_assets_report_missing(const NcAssets *assets, NcAssetName name, NcDiag *diag);

@@ -9,7 +9,7 @@
 #define MAX_QUADS (1u << 19)
 
 static uint16_t unorm16(float value) {
-    return value > 0 ? (uint16_t)lrintf(NC_MIN(value, 1) * 65535) : 0;
+    return (uint16_t)(value > 0 ? lrintf(NC_MIN(value, 1) * 65535) : 0);
 }
 
 static bool batches_can_merge(const NcDrawBatch *a, const NcDrawBatch *b) {

@@ -170,11 +170,9 @@ static void pack_uv(uint8_t *out, const NcVertexLayout *layout, size_t set, cons
     }
 }
 
-/* The octahedral mapping of Meyer et al. 2010. */
 static void pack_normal(uint8_t *out, const float *normal) {
-    float sum = fabsf(normal[0]) + fabsf(normal[1]) + fabsf(normal[2]), x = normal[0] / sum, y = normal[1] / sum;
-    float folded[2] = {normal[2] >= 0 ? x : (1 - fabsf(y)) * (x >= 0 ? 1.0f : -1.0f),
-                       normal[2] >= 0 ? y : (1 - fabsf(x)) * (y >= 0 ? 1.0f : -1.0f)};
+    NcVec2 encoded = nc_model_encode_normal(nc_raw_vec3(normal, 0));
+    float folded[2] = {encoded.x, encoded.y};
     int16_t values[2];
     for (size_t k = 0; k < 2; k++) {
         int32_t value = nearest(folded[k] * NORMAL_STEPS) * (32768 / NORMAL_STEPS);
