@@ -81,11 +81,11 @@ class Project:
         return self.json(*command, "--diagnostics", "json", status=status, **options)["diagnostics"]
 
     def install_library(self):
-        """Runs `make install` into ../prefix, and returns the compiler's flags for using it."""
+        """Runs `make install` into ../prefix, shows it to pkg-config, and returns the compiler's flags for it."""
         prefix = self.root.parent / "prefix"
         self.run("make", "-C", ROOT, f"config={CONFIG}", "install", f"PREFIX={prefix}", timeout=900)
-        return self.run("pkg-config", "--cflags", "--libs", "nckit",
-                        env={"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}).stdout.split()
+        self.env["PKG_CONFIG_PATH"] = str(prefix / "lib/pkgconfig")
+        return self.run("pkg-config", "--cflags", "--libs", "nckit").stdout.split()
 
     def start(self, *command, log, env=None):
         """Starts a program that outlives the call, with its output in the file `log`. The test's end stops it."""

@@ -65,7 +65,7 @@ def test_doing_nothing_loses_and_the_game_starts_again(sample):
 def test_the_gallerys_hulls_pile_up_in_the_basin(sample):
     live = play(sample, "--scene", "gallery", "--frames", 480)
     pieces = [entity["components"]["Transform"]["position"]
-        for name, entity in live.items() if name.startswith("piece:")]
+              for name, entity in live.items() if name.startswith("piece:")]
     assert len(pieces) == 24 and min(y for _, y, _ in pieces) > 0
     assert sum(math.hypot(x, z - 1.3) < 2 and y < 1.5 for x, y, z in pieces) >= 15
 
@@ -73,17 +73,18 @@ def test_the_gallerys_hulls_pile_up_in_the_basin(sample):
 @pytest.mark.parametrize("scene", ["menu", "shooter", "solar", "gallery"])
 def test_each_scene_draws_cleanly(sample, scene):
     sample.run("ncplay", PACK, "--scene", scene, "--config", "config.ini", "--headless", "--size", "160x90",
-               "--frames", 3,
-               "--validate", "--strict", "--set", "graphics.shadow_size=256", "--set", "graphics.show_stats=true",
-               "--screenshot", "shot.png")
+               "--frames", 3, "--validate", "--strict", "--set", "graphics.shadow_size=256",
+               "--set", "graphics.show_stats=true", "--screenshot", "shot.png")
     pixels = np.asarray(Image.open(sample.root / "shot.png").convert("RGB")).reshape(-1, 3)
     assert len(np.unique(pixels, axis=0)) > 500
 
 
 def test_an_edit_shows_while_the_orbits_carry_on(sample):
     sample.start("ncbuild", "watch", log="../build.log")
+    wait_until(lambda: "Watching" in sample.read("../build.log"))
     player = sample.start("ncplay", PACK, "--scene", "solar", "--no-render", "--watch", "--dump", "dump.json",
-                          "--stats", "stats.json", "--set", "log.level=debug", "--record", "../in.txt", log="../play.log")
+                          "--stats", "stats.json", "--set", "log.level=debug", "--record", "../in.txt",
+                          log="../play.log")
     wait_until(lambda: "loaded" in sample.read("../play.log"))
     scene = "scenes/solar.scene.json"
     sample.run("scenec", "add", scene, "pluto", "--parent", "system", "--prefab", "prefabs/solar/planet.prefab.json")

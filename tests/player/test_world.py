@@ -8,22 +8,11 @@ import numpy as np
 import pytest
 
 from game import COMPONENTS, Game, scripted
-from harness import BUILD, ROOT, SANITIZED
-
-LIBRARIES = "-Wl,--as-needed -lvulkan -lglfw -lode -lopenal -llua5.4 -lzstd -lxxhash -lutf8proc -lm -pthread"
-
-
-def describe_library(project):
-    """Stands for `make install`: a nckit.pc that points into the build."""
-    sanitizers = "-fsanitize=address,undefined" if SANITIZED else ""
-    project.write("nckit.pc", f"Name: nckit\nDescription: in place\nVersion: 0\n"
-                              f"Cflags: -I{ROOT}/runtime/include -I{BUILD}/gen/include\n"
-                              f"Libs: -L{BUILD} -lnckit {sanitizers} {LIBRARIES}\n")
-    project.env["PKG_CONFIG_PATH"] = str(project.root)
+from harness import ROOT
 
 
 def test_the_c_example_works_as_written_and_links_only_the_registry(project):
-    describe_library(project)
+    project.install_library()
     printed = None
     manual = (ROOT / "docs/c-api.md").read_text()
     for language, path, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", manual, re.M | re.S):
