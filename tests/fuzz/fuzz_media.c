@@ -35,10 +35,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     NcDiag diag = {0};
     NcBuffer out = {0};
     NcBytes blob = {nc_arena_copy(&arena, data + 1, size - 1), size - 1};
-    if (nc_importer(kind)->verify(blob, NAME, &diag)) {
+    NcCooked cooked = {blob, NAME, &arena, &diag};
+    if (nc_importer(kind)->verify(&cooked)) {
         NcJsonWriter json = {.out = &out};
         nc_json_begin_object(&json, NULL);
-        NC_ASSERT(nc_importer(kind)->describe(blob, NAME, &json, &diag));
+        NC_ASSERT(nc_importer(kind)->describe(&cooked, &json));
         if (kind == NC_ASSET_MATERIAL)
             use_material(blob, &diag);
         else if (kind != NC_ASSET_SOUND)

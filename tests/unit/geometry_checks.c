@@ -10,14 +10,17 @@ bool nc_check_geometry_blob(NcAssetKind kind, NcBytes blob) {
     const NcImporter *importer = nc_importer(kind);
     NcDiag diag = {0};
     NcBuffer out = {0};
-    bool opens = importer->verify(blob, NC_STR("blob"), &diag);
+    NcArena scratch = {0};
+    NcCooked cooked = {blob, NC_STR("blob"), &scratch, &diag};
+    bool opens = importer->verify(&cooked);
     NC_ASSERT(opens == (diag.error_count == 0));
     if (opens) {
         NcJsonWriter json = {.out = &out};
         nc_json_begin_object(&json, NULL);
-        NC_ASSERT(importer->describe(blob, NC_STR("blob"), &json, &diag));
-        NC_ASSERT(importer->extract(blob, NC_STR("blob"), NC_STR(".obj"), &out, &diag));
+        NC_ASSERT(importer->describe(&cooked, &json));
+        NC_ASSERT(importer->extract(&cooked, NC_STR(".obj"), &out));
     }
+    nc_arena_free(&scratch);
     nc_buffer_free(&out);
     nc_diag_free(&diag);
     free(copy);

@@ -286,16 +286,23 @@ TEST(a_material_file_replaces_only_what_it_names) {
 
 /* ---- Damage ---- */
 
+static bool verifies(NcAssetKind kind, NcBytes blob) {
+    NcArena scratch = {0};
+    bool ok = nc_importer(kind)->verify(&(NcCooked){blob, NAME, &scratch, &diag});
+    nc_arena_free(&scratch);
+    return ok;
+}
+
 static void assert_truncations_fail(NcAssetKind kind, NcBytes blob) {
-    assert_true(nc_importer(kind)->verify(blob, NAME, &diag));
+    assert_true(verifies(kind, blob));
     for (size_t size = 0; size < blob.size; size += size < 512 || blob.size - size < 512 ? 1 : 251) {
         uint8_t *cut = nc_alloc(size + 1, 1);
         nc_copy(cut, blob.data, size);
-        assert_false(nc_importer(kind)->verify((NcBytes){cut, size}, NAME, &diag));
+        assert_false(verifies(kind, (NcBytes){cut, size}));
         free(cut);
     }
     ((uint8_t *)blob.data)[0]++;
-    assert_false(nc_importer(kind)->verify(blob, NAME, &diag));
+    assert_false(verifies(kind, blob));
     assert_int_equal(NC_ARRAY_LAST(&diag.messages).code, NC_CODE_VERSION);
     nc_diag_free(&diag);
 }

@@ -75,35 +75,27 @@ static bool cook(NcImport *import) {
     return true;
 }
 
-static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
-    NcArena arena = {0};
+static bool verify(const NcCooked *cooked) {
     NcConcaveView mesh;
-    bool ok = nc_concave_open(&mesh, blob, &arena, name, diag);
-    nc_arena_free(&arena);
-    return ok;
+    return nc_concave_open(&mesh, cooked->blob, cooked->scratch, cooked->name, cooked->diag);
 }
 
-static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
-    NcArena arena = {0};
+static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
     NcConcaveView mesh;
-    bool ok = nc_concave_open(&mesh, blob, &arena, name, diag);
-    if (ok) {
-        nc_export_summary(json, mesh.triangle_count, mesh.bounds);
-        nc_json_write_int(json, "vertices", mesh.vertex_count);
-    }
-    nc_arena_free(&arena);
-    return ok;
+    if (!nc_concave_open(&mesh, cooked->blob, cooked->scratch, cooked->name, cooked->diag))
+        return false;
+    nc_export_summary(json, mesh.triangle_count, mesh.bounds);
+    nc_json_write_int(json, "vertices", mesh.vertex_count);
+    return true;
 }
 
-static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+static bool extract(const NcCooked *cooked, NcStr extension, NcBuffer *out) {
     (void)extension;
-    NcArena arena = {0};
     NcConcaveView mesh;
-    bool ok = nc_concave_open(&mesh, blob, &arena, name, diag);
-    if (ok)
-        nc_export_triangles(out, mesh.vertices, mesh.vertex_count, mesh.indices, mesh.triangle_count);
-    nc_arena_free(&arena);
-    return ok;
+    if (!nc_concave_open(&mesh, cooked->blob, cooked->scratch, cooked->name, cooked->diag))
+        return false;
+    nc_export_triangles(out, mesh.vertices, mesh.vertex_count, mesh.indices, mesh.triangle_count);
+    return true;
 }
 
 const NcImporter nc_concave_importer = {.version = 2,

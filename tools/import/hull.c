@@ -18,15 +18,15 @@ enum { MAX_ROUGH_VERTICES = 1024 };
 /* The model's points, moved and scaled to lie within a unit of the origin. */
 typedef struct {
     NcPointArray points;
-    NcPoint origin;
+    NcV3 origin;
     double scale;
-    double noise;    /* how far rounding to floats may have moved a point */
-    NcPoint axes[3]; /* along the longest way, across it, and through the thinnest */
+    double noise; /* how far rounding to floats may have moved a point */
+    NcV3 axes[3]; /* along the longest way, across it, and through the thinnest */
 } Cloud;
 
 static bool fill_cloud(Cloud *cloud, NcSurface *surface, NcImport *import) {
-    NcPoint min = nc_point_of(surface->bounds.min), diagonal = nc_point_sub(nc_point_of(surface->bounds.max), min);
-    double size = nc_point_length(diagonal);
+    NcV3 min = nc_v3_from(surface->bounds.min), diagonal = nc_v3_sub(nc_v3_from(surface->bounds.max), min);
+    double size = nc_v3_length(diagonal);
     if (size < MIN_SIZE)
         return NC_FAIL(&import->diag, NC_CODE_DEGENERATE, import->request.path,
                        "the model is a single point, so it has no hull");
@@ -36,37 +36,37 @@ static bool fill_cloud(Cloud *cloud, NcSurface *surface, NcImport *import) {
 
     /* A power of two, so that the model's own points come back unchanged. */
     cloud->scale = ldexp(1, ilogb(size) + 1);
-    cloud->origin = nc_point_add_scaled(min, diagonal, 0.5);
-    cloud->noise = FLT_EPSILON * (nc_point_length(cloud->origin) + size) / cloud->scale;
+    cloud->origin = nc_v3_step(min, diagonal, 0.5);
+    cloud->noise = FLT_EPSILON * (nc_v3_length(cloud->origin) + size) / cloud->scale;
     size_t count = nc_weld(surface->positions, surface->position_count, sizeof(NcVec3), NULL, 0);
     for (size_t i = 0; i < count; i++)
-        NC_ARRAY_PUSH(&cloud->points, nc_point_scale(nc_point_sub(nc_point_of(surface->positions[i]), cloud->origin),
-                                                     1 / cloud->scale));
+        NC_ARRAY_PUSH(&cloud->points,
+                      nc_v3_scale(nc_v3_sub(nc_v3_from(surface->positions[i]), cloud->origin), 1 / cloud->scale));
     return true;
 }
 
 /* The longest offset of a point from the line through `from` along `along`, which is of unit length or zero. */
-static NcPoint longest_offset(const NcPointArray *points, NcPoint from, NcPoint along) {
-    NcPoint longest = {0};
+static NcV3 longest_offset(const NcPointArray *points, NcV3 from, NcV3 along) {
+    NcV3 longest = {0};
     for (size_t i = 0; i < points->count; i++) {
-        NcPoint offset = nc_point_sub(points->items[i], from);
-        offset = nc_point_add_scaled(offset, along, -nc_point_dot(offset, along));
-        if (nc_point_dot(offset, offset) > nc_point_dot(longest, longest))
+        NcV3 offset = nc_v3_sub(points->items[i], from);
+        offset = nc_v3_step(offset, along, -nc_v3_dot(offset, along));
+        if (nc_v3_dot(offset, offset) > nc_v3_dot(longest, longest))
             longest = offset;
     }
     return longest;
 }
 
 static bool find_axes(Cloud *cloud, NcImport *import) {
-    const NcPoint none = {0};
-    NcPoint end = longest_offset(&cloud->points, none, none), along = longest_offset(&cloud->points, end, none);
-    cloud->axes[0] = nc_point_scale(along, 1 / nc_point_length(along));
-    NcPoint across = longest_offset(&cloud->points, end, cloud->axes[0]);
-    if (nc_point_length(across) <= 2 * cloud->noise)
+    const NcV3 none = {0};
+    NcV3 end = longest_offset(&cloud->points, none, none), along = longest_offset(&cloud->points, end, none);
+    cloud->axes[0] = nc_v3_scale(along, 1 / nc_v3_length(along));
+    NcV3 across = longest_offset(&cloud->points, end, cloud->axes[0]);
+    if (nc_v3_length(across) <= 2 * cloud->noise)
         return NC_FAIL(&import->diag, NC_CODE_DEGENERATE, import->request.path,
                        "the model's points lie on one line, so it has no hull");
-    cloud->axes[1] = nc_point_scale(across, 1 / nc_point_length(across));
-    cloud->axes[2] = nc_point_cross(cloud->axes[0], cloud->axes[1]);
+    cloud->axes[1] = nc_v3_scale(across, 1 / nc_v3_length(across));
+    cloud->axes[2] = nc_v3_cross(cloud->axes[0], cloud->axes[1]);
     return true;
 }
 
@@ -76,22 +76,22 @@ static void thicken(Cloud *cloud) {
     NcPointArray *points = &cloud->points;
     double thickness = fmin(0.01 / cloud->scale, 0.01 * nc_points_width(points, cloud->axes[0]));
     thickness = fmax(thickness, 256 * cloud->noise);
-    const NcPoint directions[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, cloud->axes[2], cloud->axes[1]};
+    const NcV3 directions[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, cloud->axes[2], cloud->axes[1]};
     for (size_t i = 0; i < NC_COUNT_OF(directions); i++) {
         double lack = thickness - nc_points_width(points, directions[i]);
         if (lack < 0.05 * thickness)
             continue;
         for (size_t k = 0, count = points->count; k < count; k++) {
-            NcPoint point = points->items[k];
-            points->items[k] = nc_point_add_scaled(point, directions[i], lack / 2);
-            NC_ARRAY_PUSH(points, nc_point_add_scaled(point, directions[i], -lack / 2));
+            NcV3 point = points->items[k];
+            points->items[k] = nc_v3_step(point, directions[i], lack / 2);
+            NC_ARRAY_PUSH(points, nc_v3_step(point, directions[i], -lack / 2));
         }
     }
 }
 
 static bool contains(const NcPolytope *hull, const NcPointArray *points, double tolerance) {
     for (size_t i = 0; i < hull->faces.count; i++) {
-        NcPoint normal = hull->faces.items[i].plane.normal;
+        NcV3 normal = hull->faces.items[i].plane.normal;
         if (nc_points_support(points, normal) > nc_points_support(&hull->vertices, normal) + tolerance)
             return false;
     }
@@ -154,14 +154,14 @@ static bool cook(NcImport *import) {
     return ok;
 }
 
-static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+static bool verify(const NcCooked *cooked) {
     NcHullView hull;
-    return nc_hull_open(&hull, blob, name, diag);
+    return nc_hull_open(&hull, cooked->blob, cooked->name, cooked->diag);
 }
 
-static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
     NcHullView hull;
-    if (!nc_hull_open(&hull, blob, name, diag))
+    if (!nc_hull_open(&hull, cooked->blob, cooked->name, cooked->diag))
         return false;
     NcVec3 center = hull.mass.center;
     nc_export_summary(json, nc_solid_triangle_count(&hull), hull.bounds);
@@ -174,10 +174,10 @@ static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag)
     return true;
 }
 
-static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+static bool extract(const NcCooked *cooked, NcStr extension, NcBuffer *out) {
     (void)extension;
     NcHullView hull;
-    if (!nc_hull_open(&hull, blob, name, diag))
+    if (!nc_hull_open(&hull, cooked->blob, cooked->name, cooked->diag))
         return false;
     uint32_t *indices = nc_solid_triangulate(&hull);
     nc_export_triangles(out, hull.vertices, hull.vertex_count, indices, nc_solid_triangle_count(&hull));

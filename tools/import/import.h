@@ -93,8 +93,15 @@ void nc_import_free(NcImport *import);
 
 /* ---- The table of kinds ---- */
 
-/* Everything that the tools know about one kind. The last three take blobs that may be damaged; `name` is for
-   messages. */
+/* A blob to look into, which may be damaged. */
+typedef struct {
+    NcBytes blob;
+    NcStr name;       /* for messages */
+    NcArena *scratch; /* takes what has to be decoded */
+    NcDiag *diag;
+} NcCooked;
+
+/* Everything that the tools know about one kind. */
 typedef struct {
     uint32_t version; /* raise it whenever the same input would give other bytes */
     int zstd_level;   /* in the release profile; 0 where the blob would not shrink */
@@ -103,14 +110,14 @@ typedef struct {
     bool (*cook)(NcImport *import);
 
     /* Checks everything that a reader relies on, however long that takes. */
-    bool (*verify)(NcBytes blob, NcStr name, NcDiag *diag);
+    bool (*verify)(const NcCooked *cooked);
 
     /* Writes the members of `info` for `ncbuild list` into an open object: `triangles` and `bounds` for geometry,
        `width` and `height` for images. */
-    bool (*describe)(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag);
+    bool (*describe)(const NcCooked *cooked, NcJsonWriter *json);
 
     /* Appends the file for `ncbuild extract`. `extension` is one of `extract_extensions`. May be NULL. */
-    bool (*extract)(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag);
+    bool (*extract)(const NcCooked *cooked, NcStr extension, NcBuffer *out);
     const char *extract_extensions; /* in lower case, with spaces between: ".png .hdr" */
 } NcImporter;
 

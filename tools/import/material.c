@@ -142,14 +142,14 @@ static bool cook(NcImport *import) {
     return read;
 }
 
-static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+static bool verify(const NcCooked *cooked) {
     NcMaterialView view;
-    return nc_material_open(&view, blob, name, diag);
+    return nc_material_open(&view, cooked->blob, cooked->name, cooked->diag);
 }
 
-static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
     NcMaterialView view;
-    if (!nc_material_open(&view, blob, name, diag))
+    if (!nc_material_open(&view, cooked->blob, cooked->name, cooked->diag))
         return false;
     nc_json_begin_array(json, "textures");
     for (size_t slot = 0; slot < NC_SLOT_COUNT; slot++)

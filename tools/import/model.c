@@ -67,12 +67,9 @@ static bool cook(NcImport *import) {
     return ok;
 }
 
-static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
-    NcArena arena = {0};
+static bool verify(const NcCooked *cooked) {
     NcModelView model;
-    bool ok = nc_model_open(&model, blob, &arena, name, diag);
-    nc_arena_free(&arena);
-    return ok;
+    return nc_model_open(&model, cooked->blob, cooked->scratch, cooked->name, cooked->diag);
 }
 
 static void describe_levels(NcJsonWriter *json, const NcModelView *model) {
@@ -97,9 +94,9 @@ static void describe_levels(NcJsonWriter *json, const NcModelView *model) {
     nc_json_end_array(json);
 }
 
-static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
     NcModelView model;
-    if (!nc_model_open_outline(&model, blob, name, diag))
+    if (!nc_model_open_outline(&model, cooked->blob, cooked->name, cooked->diag))
         return false;
     int64_t vertex_count = 0;
     for (uint32_t i = 0; i < model.mesh_count; i++)
@@ -113,15 +110,13 @@ static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag)
     return true;
 }
 
-static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+static bool extract(const NcCooked *cooked, NcStr extension, NcBuffer *out) {
     (void)extension;
-    NcArena arena = {0};
     NcModelView model;
-    bool ok = nc_model_open(&model, blob, &arena, name, diag);
-    if (ok)
-        nc_export_model(out, &model);
-    nc_arena_free(&arena);
-    return ok;
+    if (!nc_model_open(&model, cooked->blob, cooked->scratch, cooked->name, cooked->diag))
+        return false;
+    nc_export_model(out, &model);
+    return true;
 }
 
 const NcImporter nc_model_importer = {.version = 2,

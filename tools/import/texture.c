@@ -248,26 +248,26 @@ static bool cook(NcImport *import) {
     return true;
 }
 
-static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+static bool verify(const NcCooked *cooked) {
     NcTextureView texture;
-    return nc_texture_open(&texture, blob, name, diag);
+    return nc_texture_open(&texture, cooked->blob, cooked->name, cooked->diag);
 }
 
-static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
     NcTextureView texture;
-    if (!nc_texture_open(&texture, blob, name, diag))
+    if (!nc_texture_open(&texture, cooked->blob, cooked->name, cooked->diag))
         return false;
     nc_image_describe(json, &texture.header);
     nc_json_write_bool(json, "alpha", texture.header.flags & NC_TEXTURE_ALPHA);
     return true;
 }
 
-static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+static bool extract(const NcCooked *cooked, NcStr extension, NcBuffer *out) {
     NcTextureView texture;
-    if (!nc_texture_open(&texture, blob, name, diag))
+    if (!nc_texture_open(&texture, cooked->blob, cooked->name, cooked->diag))
         return false;
     NcImage image = nc_image_load(&texture, 0, 0);
-    bool written = nc_image_write(out, &image, extension, name, diag);
+    bool written = nc_image_write(out, &image, extension, cooked->name, cooked->diag);
     nc_image_free(&image);
     return written;
 }

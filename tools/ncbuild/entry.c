@@ -98,14 +98,14 @@ static bool examine(const NcPack *pack, size_t index, NcJsonWriter *json, NcDiag
     if (entry.flags & NC_ENTRY_TOMBSTONE)
         return true;
     NcArena scratch = {0};
-    NcBytes blob;
+    NcCooked cooked = {.name = entry.name, .scratch = &scratch, .diag = diag};
     const NcImporter *importer = nc_importer(entry.kind);
-    bool ok = nc_pack_load(pack, index, &scratch, &blob, diag);
+    bool ok = nc_pack_load(pack, index, &scratch, &cooked.blob, diag);
     if (ok && importer) {
-        ok = json ? importer->describe(blob, entry.name, json, diag) : importer->verify(blob, entry.name, diag);
+        ok = json ? importer->describe(&cooked, json) : importer->verify(&cooked);
     } else if (ok && (entry.kind == NC_ASSET_SCENE || entry.kind == NC_ASSET_PREFAB)) {
         NcSceneView scene;
-        ok = nc_scene_open(&scene, blob, entry.name, &scratch, diag);
+        ok = nc_scene_open(&scene, cooked.blob, entry.name, &scratch, diag);
         if (ok && json)
             nc_json_write_int(json, "entities", scene.entity_count);
     }

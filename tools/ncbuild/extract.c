@@ -56,10 +56,10 @@ static bool extract(NcCli *cli, const NcPack *pack, size_t index, NcStr output) 
         refuse_extension(cli, entry.kind, output);
         return false;
     }
-    NcBytes blob;
+    NcCooked cooked = {.name = entry.name, .scratch = &cli->arena, .diag = &cli->diag};
     NcBuffer file = {0};
-    bool ok = nc_pack_load(pack, index, &cli->arena, &blob, &cli->diag) &&
-              nc_importer(entry.kind)->extract(blob, entry.name, extension, &file, &cli->diag);
+    bool ok = nc_pack_load(pack, index, &cli->arena, &cooked.blob, &cli->diag) &&
+              nc_importer(entry.kind)->extract(&cooked, extension, &file);
     if (ok && nc_str_is(output, "-"))
         nc_buffer_append(&cli->out, file.data, file.size);
     else

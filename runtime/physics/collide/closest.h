@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pack/hull.h"
-#include "physics/collide/vector.h"
+#include "physics/collide/space.h"
 
 /* All within `radius` of the hull of some points of the world: one for a sphere, two for a capsule. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pack/concave.h"
-#include "physics/collide/vector.h"
+#include "physics/collide/space.h"
 
 #define NC_MESH_NO_VERTEX UINT32_MAX
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "physics/collide/vector.h"
+#include "physics/collide/space.h"
 
 typedef struct {
     NcAabb box;

@@ -254,14 +254,14 @@ static bool cook(NcImport *import) {
     return ready;
 }
 
-static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+static bool verify(const NcCooked *cooked) {
     NcFontView font;
-    return nc_font_open(&font, blob, name, diag);
+    return nc_font_open(&font, cooked->blob, cooked->name, cooked->diag);
 }
 
-static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
     NcFontView font;
-    if (!nc_font_open(&font, blob, name, diag))
+    if (!nc_font_open(&font, cooked->blob, cooked->name, cooked->diag))
         return false;
     nc_json_write_int(json, "glyphs", font.header.glyph_count);
     nc_json_write_int(json, "kerning_pairs", font.header.pair_count);
@@ -271,12 +271,12 @@ static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag)
     return true;
 }
 
-static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+static bool extract(const NcCooked *cooked, NcStr extension, NcBuffer *out) {
     NcFontView font;
-    if (!nc_font_open(&font, blob, name, diag))
+    if (!nc_font_open(&font, cooked->blob, cooked->name, cooked->diag))
         return false;
     NcImage atlas = nc_image_load(&font.atlas, 0, 0);
-    bool written = nc_image_write(out, &atlas, extension, name, diag);
+    bool written = nc_image_write(out, &atlas, extension, cooked->name, cooked->diag);
     nc_image_free(&atlas);
     return written;
 }

@@ -13,28 +13,27 @@ typedef NC_ARRAY(NcPlane) PlaneArray;
 
 /* The corners of the space inside every plane. By polar duality about a point inside, planes are points, and the faces
    of those points' hull are the corners. */
-static bool intersect(NcPointArray *vertices, const PlaneArray *planes, NcPoint inside) {
+static bool intersect(NcPointArray *vertices, const PlaneArray *planes, NcV3 inside) {
     NcPointArray duals = {0};
     for (const NcPlane *plane = planes->items; plane < planes->items + planes->count; plane++)
-        NC_ARRAY_PUSH(&duals,
-                      nc_point_scale(plane->normal, 1 / (plane->distance - nc_point_dot(plane->normal, inside))));
+        NC_ARRAY_PUSH(&duals, nc_v3_scale(plane->normal, 1 / (plane->distance - nc_v3_dot(plane->normal, inside))));
     NcPolytope dual;
     bool ok = nc_polytope_of_points(&dual, &duals, (NcPolytopeOptions){.tolerance = 1e-9});
     vertices->count = 0;
     for (size_t i = 0; i < dual.faces.count; i++) {
         NcPlane plane = dual.faces.items[i].plane;
-        NC_ARRAY_PUSH(vertices, nc_point_add_scaled(inside, plane.normal, 1 / plane.distance));
+        NC_ARRAY_PUSH(vertices, nc_v3_step(inside, plane.normal, 1 / plane.distance));
     }
     nc_polytope_free(&dual);
     NC_ARRAY_FREE(&duals);
     return ok;
 }
 
-static double box_volume(const NcPointArray *points, const NcPoint axes[3]) {
+static double box_volume(const NcPointArray *points, const NcV3 axes[3]) {
     return nc_points_width(points, axes[0]) * nc_points_width(points, axes[1]) * nc_points_width(points, axes[2]);
 }
 
-static void add_plane(PlaneArray *planes, const NcPointArray *points, NcPoint normal) {
+static void add_plane(PlaneArray *planes, const NcPointArray *points, NcV3 normal) {
     NC_ARRAY_PUSH(planes, (NcPlane){normal, nc_points_support(points, normal)});
 }
 
@@ -53,17 +52,17 @@ static size_t deepest_cut(const NcPolytope *inner, const bool *is_tried, const N
 }
 
 /* The normal of the largest face that is at right angles to `across`, or of any where that is zero. */
-static NcPoint largest_face(const NcPolytope *hull, NcPoint across) {
-    NcPoint best = {0};
+static NcV3 largest_face(const NcPolytope *hull, NcV3 across) {
+    NcV3 best = {0};
     double best_area = 0;
     for (const NcPolytopeFace *face = hull->faces.items; face < hull->faces.items + hull->faces.count; face++) {
         const uint32_t *corners = hull->corners.items + face->first_corner;
         double area = 0;
         for (uint32_t i = 0; i < face->corner_count; i++)
-            area += nc_point_dot(face->plane.normal,
-                                 nc_point_cross(hull->vertices.items[corners[i]],
-                                                hull->vertices.items[corners[(i + 1) % face->corner_count]]));
-        if (area > best_area && fabs(nc_point_dot(face->plane.normal, across)) < 0.1) {
+            area +=
+                nc_v3_dot(face->plane.normal, nc_v3_cross(hull->vertices.items[corners[i]],
+                                                          hull->vertices.items[corners[(i + 1) % face->corner_count]]));
+        if (area > best_area && fabs(nc_v3_dot(face->plane.normal, across)) < 0.1) {
             best_area = area;
             best = face->plane.normal;
         }
@@ -72,18 +71,18 @@ static NcPoint largest_face(const NcPolytope *hull, NcPoint across) {
 }
 
 /* The upright box, unless the one offered, or one that stands on the largest faces, is much smaller. */
-static void choose_box(NcPoint axes[3], const NcPolytope *inner, const NcPoint offered[3]) {
-    memcpy(axes, (NcPoint[3]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, sizeof(NcPoint[3]));
+static void choose_box(NcV3 axes[3], const NcPolytope *inner, const NcV3 offered[3]) {
+    memcpy(axes, (NcV3[3]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, sizeof(NcV3[3]));
     double to_beat = 0.8 * box_volume(&inner->vertices, axes), volume = box_volume(&inner->vertices, offered);
     if (volume < to_beat) {
         to_beat = volume;
-        memcpy(axes, offered, sizeof(NcPoint[3]));
+        memcpy(axes, offered, sizeof(NcV3[3]));
     }
-    NcPoint base = largest_face(inner, (NcPoint){0}), third = nc_point_cross(base, largest_face(inner, base));
-    if (nc_point_length(third) == 0)
+    NcV3 base = largest_face(inner, (NcV3){0}), third = nc_v3_cross(base, largest_face(inner, base));
+    if (nc_v3_length(third) == 0)
         return;
-    third = nc_point_scale(third, 1 / nc_point_length(third));
-    const NcPoint standing[3] = {base, nc_point_cross(third, base), third};
+    third = nc_v3_scale(third, 1 / nc_v3_length(third));
+    const NcV3 standing[3] = {base, nc_v3_cross(third, base), third};
     if (box_volume(&inner->vertices, standing) < to_beat)
         memcpy(axes, standing, sizeof standing);
 }
@@ -91,7 +90,7 @@ static void choose_box(NcPoint axes[3], const NcPolytope *inner, const NcPoint o
 typedef struct {
     NcEncloseOptions options;
     PlaneArray planes;
-    NcPoint inside;
+    NcV3 inside;
     double min_edge;
 } Shape;
 
@@ -123,15 +122,15 @@ static bool try_cut(Shape *shape, NcPointArray *vertices) {
 bool nc_polytope_enclose(NcPointArray *vertices, const NcPointArray *points, const NcPolytope *inner,
                          NcEncloseOptions options) {
     Shape shape = {.options = options, .min_edge = INFINITY};
-    NcPoint axes[3];
+    NcV3 axes[3];
     choose_box(axes, inner, options.axes);
     for (size_t i = 0; i < 3; i++) {
         add_plane(&shape.planes, points, axes[i]);
-        add_plane(&shape.planes, points, nc_point_scale(axes[i], -1));
+        add_plane(&shape.planes, points, nc_v3_scale(axes[i], -1));
         shape.min_edge = fmin(shape.min_edge, options.detail * nc_points_width(&inner->vertices, axes[i]));
     }
     for (size_t i = 0; i < inner->vertices.count; i++)
-        shape.inside = nc_point_add_scaled(shape.inside, inner->vertices.items[i], 1 / (double)inner->vertices.count);
+        shape.inside = nc_v3_step(shape.inside, inner->vertices.items[i], 1 / (double)inner->vertices.count);
 
     bool ok = intersect(vertices, &shape.planes, shape.inside);
     bool *is_tried = nc_alloc_zero(inner->faces.count, sizeof *is_tried);

@@ -4,17 +4,17 @@
 
 #include <libqhull_r/qhull_ra.h>
 
-double nc_points_support(const NcPointArray *points, NcPoint direction) {
+double nc_points_support(const NcPointArray *points, NcV3 direction) {
     double support = -INFINITY;
     for (size_t i = 0; i < points->count; i++) {
-        double reach = nc_point_dot(points->items[i], direction);
+        double reach = nc_v3_dot(points->items[i], direction);
         support = NC_MAX(support, reach);
     }
     return support;
 }
 
-double nc_points_width(const NcPointArray *points, NcPoint direction) {
-    return nc_points_support(points, direction) + nc_points_support(points, nc_point_scale(direction, -1));
+double nc_points_width(const NcPointArray *points, NcV3 direction) {
+    return nc_points_support(points, direction) + nc_points_support(points, nc_v3_scale(direction, -1));
 }
 
 void nc_points_thin_out(NcPointArray *points, double radius) {
@@ -22,8 +22,8 @@ void nc_points_thin_out(NcPointArray *points, double radius) {
     for (size_t i = 0; i < points->count; i++) {
         bool is_apart = true;
         for (size_t k = 0; is_apart && k < count; k++) {
-            NcPoint offset = nc_point_sub(points->items[i], points->items[k]);
-            is_apart = nc_point_dot(offset, offset) > radius * radius;
+            NcV3 offset = nc_v3_sub(points->items[i], points->items[k]);
+            is_apart = nc_v3_dot(offset, offset) > radius * radius;
         }
         if (is_apart)
             points->items[count++] = points->items[i];
@@ -44,7 +44,7 @@ static void add_face(NcPolytope *hull, qhT *qh, facetT *facet, NcIntMap *vertex_
         if (index == NC_NOT_FOUND) {
             index = hull->vertices.count;
             nc_int_map_put(vertex_indices, vertex->id, index);
-            NC_ARRAY_PUSH(&hull->vertices, (NcPoint){vertex->point[0], vertex->point[1], vertex->point[2]});
+            NC_ARRAY_PUSH(&hull->vertices, (NcV3){vertex->point[0], vertex->point[1], vertex->point[2]});
         }
         NC_ARRAY_PUSH(&hull->corners, (uint32_t)index);
     }

@@ -2,55 +2,21 @@
 #pragma once
 
 #include "base/array.h"
-
-#include <math.h>
+#include "base/math_double.h"
 
 /* Laid out as qhull wants its input. */
-typedef struct {
-    double x, y, z;
-} NcPoint;
-
-typedef NC_ARRAY(NcPoint) NcPointArray;
-
-static inline NcPoint nc_point_of(NcVec3 v) {
-    return (NcPoint){v.x, v.y, v.z};
-}
-
-static inline NcPoint nc_point_sub(NcPoint a, NcPoint b) {
-    return (NcPoint){a.x - b.x, a.y - b.y, a.z - b.z};
-}
-
-/* a + b * factor */
-static inline NcPoint nc_point_add_scaled(NcPoint a, NcPoint b, double factor) {
-    return (NcPoint){a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor};
-}
-
-static inline NcPoint nc_point_scale(NcPoint a, double factor) {
-    return (NcPoint){a.x * factor, a.y * factor, a.z * factor};
-}
-
-static inline double nc_point_dot(NcPoint a, NcPoint b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static inline NcPoint nc_point_cross(NcPoint a, NcPoint b) {
-    return (NcPoint){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-static inline double nc_point_length(NcPoint a) {
-    return sqrt(nc_point_dot(a, a));
-}
+typedef NC_ARRAY(NcV3) NcPointArray;
 
 /* How far the points reach along `direction`, and across it from side to side. */
-double nc_points_support(const NcPointArray *points, NcPoint direction);
-double nc_points_width(const NcPointArray *points, NcPoint direction);
+double nc_points_support(const NcPointArray *points, NcV3 direction);
+double nc_points_width(const NcPointArray *points, NcV3 direction);
 
 /* Drops each point that is within `radius` of an earlier one. Quadratic: for the corners of a hull. */
 void nc_points_thin_out(NcPointArray *points, double radius);
 
 /* Inside it, dot(normal, p) <= distance. */
 typedef struct {
-    NcPoint normal;
+    NcV3 normal;
     double distance;
 } NcPlane;
 
@@ -76,10 +42,10 @@ NC_MUST_USE bool nc_polytope_of_points(NcPolytope *hull, const NcPointArray *poi
 void nc_polytope_free(NcPolytope *polytope);
 
 typedef struct {
-    const NcPoint *axes; /* the three unit sides of a box that may fit better than the upright one */
-    size_t limit;        /* the most corners: 8 or more */
-    double radius;       /* corners this close count as one */
-    double detail;       /* the shortest edge, as a share of the shape's least width */
+    const NcV3 *axes; /* the three unit sides of a box that may fit better than the upright one */
+    size_t limit;     /* the most corners: 8 or more */
+    double radius;    /* corners this close count as one */
+    double detail;    /* the shortest edge, as a share of the shape's least width */
 } NcEncloseOptions;
 
 /* Fills `vertices` with the corners of a shape that contains `points` and lies close around them. `inner` is their

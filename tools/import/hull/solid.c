@@ -1,6 +1,6 @@
 #include "import/hull/solid.h"
 
-static NcVec3 to_floats(NcPoint point) {
+static NcVec3 to_floats(NcV3 point) {
     return (NcVec3){(float)point.x + 0.0f, (float)point.y + 0.0f, (float)point.z + 0.0f};
 }
 
@@ -10,8 +10,8 @@ typedef struct {
 } Moments;
 
 /* Adds the tetrahedron between the origin and a triangle (Blow and Binstock 2004). */
-static void add_tetrahedron(Moments *moments, NcPoint a, NcPoint b, NcPoint c) {
-    double volume = nc_point_dot(a, nc_point_cross(b, c)) / 6;
+static void add_tetrahedron(Moments *moments, NcV3 a, NcV3 b, NcV3 c) {
+    double volume = nc_v3_dot(a, nc_v3_cross(b, c)) / 6;
     const double p[3][3] = {{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}};
     const double sums[3] = {a.x + b.x + c.x, a.y + b.y + c.y, a.z + b.z + c.z};
     moments->volume += volume;
@@ -23,9 +23,9 @@ static void add_tetrahedron(Moments *moments, NcPoint a, NcPoint b, NcPoint c) {
     }
 }
 
-static NcHullMass measure_mass(const NcPolytope *polytope, NcPoint origin, double scale) {
+static NcHullMass measure_mass(const NcPolytope *polytope, NcV3 origin, double scale) {
     Moments moments = {0};
-    const NcPoint *vertices = polytope->vertices.items;
+    const NcV3 *vertices = polytope->vertices.items;
     for (size_t i = 0; i < polytope->faces.count; i++) {
         const uint32_t *corners = polytope->corners.items + polytope->faces.items[i].first_corner;
         for (uint32_t k = 2; k < polytope->faces.items[i].corner_count; k++)
@@ -36,9 +36,9 @@ static NcHullMass measure_mass(const NcPolytope *polytope, NcPoint origin, doubl
         for (size_t k = 0; k < 3; k++)
             spread[i][k] = moments.second[i][k] - moments.first[i] * moments.first[k] / moments.volume;
 
-    NcPoint first = {moments.first[0], moments.first[1], moments.first[2]};
+    NcV3 first = {moments.first[0], moments.first[1], moments.first[2]};
     NcHullMass mass = {.volume = (float)(moments.volume * cube),
-                       .center = to_floats(nc_point_add_scaled(origin, first, scale / moments.volume))};
+                       .center = to_floats(nc_v3_step(origin, first, scale / moments.volume))};
     double trace = spread[0][0] + spread[1][1] + spread[2][2];
     for (size_t i = 0; i < 3; i++)
         for (size_t k = 0; k < 3; k++)
@@ -78,7 +78,7 @@ static NcHullFace describe_face(const NcHullView *hull, const NcPolytopeFace *so
     return face;
 }
 
-bool nc_solid_describe(NcHullView *hull, const NcPolytope *polytope, NcPoint origin, double scale, NcArena *arena) {
+bool nc_solid_describe(NcHullView *hull, const NcPolytope *polytope, NcV3 origin, double scale, NcArena *arena) {
     NcVec3 *vertices = NC_NEW_ARRAY(arena, NcVec3, polytope->vertices.count);
     NcHullFace *faces = NC_NEW_ARRAY(arena, NcHullFace, polytope->faces.count);
     uint16_t *corners = NC_NEW_ARRAY(arena, uint16_t, polytope->corners.count);
@@ -93,7 +93,7 @@ bool nc_solid_describe(NcHullView *hull, const NcPolytope *polytope, NcPoint ori
         .mass = measure_mass(polytope, origin, scale),
     };
     for (uint32_t i = 0; i < hull->vertex_count; i++) {
-        vertices[i] = to_floats(nc_point_add_scaled(origin, polytope->vertices.items[i], scale));
+        vertices[i] = to_floats(nc_v3_step(origin, polytope->vertices.items[i], scale));
         hull->bounds = nc_bounds_add(hull->bounds, vertices[i]);
     }
     for (uint32_t i = 0; i < hull->corner_count; i++)
@@ -147,12 +147,12 @@ double nc_solid_dent(const NcHullView *hull) {
     uint32_t *indices = nc_solid_triangulate(hull);
     double dent = 0;
     for (const uint32_t *face = indices; face < indices + (size_t)nc_solid_triangle_count(hull) * 3; face += 3) {
-        NcPoint corner = nc_point_of(hull->vertices[face[0]]);
-        NcPoint normal = nc_point_cross(nc_point_sub(nc_point_of(hull->vertices[face[1]]), corner),
-                                        nc_point_sub(nc_point_of(hull->vertices[face[2]]), corner));
-        double length = nc_point_length(normal);
+        NcV3 corner = nc_v3_from(hull->vertices[face[0]]);
+        NcV3 normal = nc_v3_cross(nc_v3_sub(nc_v3_from(hull->vertices[face[1]]), corner),
+                                  nc_v3_sub(nc_v3_from(hull->vertices[face[2]]), corner));
+        double length = nc_v3_length(normal);
         for (uint32_t i = 0; i < hull->vertex_count; i++) {
-            double height = nc_point_dot(normal, nc_point_sub(nc_point_of(hull->vertices[i]), corner));
+            double height = nc_v3_dot(normal, nc_v3_sub(nc_v3_from(hull->vertices[i]), corner));
             dent = fmax(dent, length > 0 ? height / length : INFINITY);
         }
     }

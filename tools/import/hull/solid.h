@@ -6,7 +6,7 @@
 
 /* Each vertex becomes `origin + vertex * scale`. The view's arrays are in `arena`. Fails where the faces do not close
    the shape. */
-NC_MUST_USE bool nc_solid_describe(NcHullView *hull, const NcPolytope *polytope, NcPoint origin, double scale,
+NC_MUST_USE bool nc_solid_describe(NcHullView *hull, const NcPolytope *polytope, NcV3 origin, double scale,
                                    NcArena *arena);
 
 static inline uint32_t nc_solid_triangle_count(const NcHullView *hull) {

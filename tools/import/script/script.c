@@ -136,37 +136,29 @@ static bool cook(NcImport *import) {
     return ok;
 }
 
-static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
-    NcArena arena = {0};
+static bool verify(const NcCooked *cooked) {
     NcScriptView view;
-    bool ok = nc_script_open(&view, &arena, blob, name, diag);
-    nc_arena_free(&arena);
-    return ok;
+    return nc_script_open(&view, cooked->scratch, cooked->blob, cooked->name, cooked->diag);
 }
 
-static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
-    NcArena arena = {0};
+static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
     NcScriptView view;
-    bool ok = nc_script_open(&view, &arena, blob, name, diag);
-    if (ok) {
-        nc_json_begin_array(json, "properties");
-        for (uint32_t i = 0; view.properties && i < view.properties->field_count; i++)
-            nc_json_write_str(json, NULL, view.properties->fields[i].name);
-        nc_json_end_array(json);
-    }
-    nc_arena_free(&arena);
-    return ok;
+    if (!nc_script_open(&view, cooked->scratch, cooked->blob, cooked->name, cooked->diag))
+        return false;
+    nc_json_begin_array(json, "properties");
+    for (uint32_t i = 0; view.properties && i < view.properties->field_count; i++)
+        nc_json_write_str(json, NULL, view.properties->fields[i].name);
+    nc_json_end_array(json);
+    return true;
 }
 
-static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+static bool extract(const NcCooked *cooked, NcStr extension, NcBuffer *out) {
     (void)extension;
-    NcArena arena = {0};
     NcScriptView view;
-    bool ok = nc_script_open(&view, &arena, blob, name, diag);
-    if (ok)
-        nc_buffer_put_str(out, view.source);
-    nc_arena_free(&arena);
-    return ok;
+    if (!nc_script_open(&view, cooked->scratch, cooked->blob, cooked->name, cooked->diag))
+        return false;
+    nc_buffer_put_str(out, view.source);
+    return true;
 }
 
 const NcImporter nc_script_importer = {

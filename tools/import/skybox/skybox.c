@@ -74,14 +74,14 @@ static bool cook(NcImport *import) {
     return read;
 }
 
-static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+static bool verify(const NcCooked *cooked) {
     NcSkyboxView sky;
-    return nc_skybox_open(&sky, blob, name, diag);
+    return nc_skybox_open(&sky, cooked->blob, cooked->name, cooked->diag);
 }
 
-static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
     NcSkyboxView sky;
-    if (!nc_skybox_open(&sky, blob, name, diag))
+    if (!nc_skybox_open(&sky, cooked->blob, cooked->name, cooked->diag))
         return false;
     nc_image_describe(json, &sky.background.header);
     NcVec4 mean = sky.harmonics[0];
@@ -89,12 +89,12 @@ static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag)
     return true;
 }
 
-static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+static bool extract(const NcCooked *cooked, NcStr extension, NcBuffer *out) {
     NcSkyboxView sky;
-    if (!nc_skybox_open(&sky, blob, name, diag))
+    if (!nc_skybox_open(&sky, cooked->blob, cooked->name, cooked->diag))
         return false;
     NcImage strip = nc_sky_strip(&sky.background, 0);
-    bool written = nc_image_write(out, &strip, extension, name, diag);
+    bool written = nc_image_write(out, &strip, extension, cooked->name, cooked->diag);
     nc_image_free(&strip);
     return written;
 }

@@ -31,32 +31,32 @@ static bool cook(NcImport *import) {
     return read;
 }
 
-static bool extract(NcBytes blob, NcStr name, NcStr extension, NcBuffer *out, NcDiag *diag) {
+static bool extract(const NcCooked *cooked, NcStr extension, NcBuffer *out) {
     (void)extension;
     NcSoundView sound;
-    if (!nc_sound_open(&sound, blob, name, diag))
+    if (!nc_sound_open(&sound, cooked->blob, cooked->name, cooked->diag))
         return false;
     if (sound.header.encoding == NC_SOUND_PCM16) {
         nc_wav_write(out, &sound.header, sound.data);
         return true;
     }
     NcSamples samples = {0};
-    bool read = nc_vorbis_read(&samples, sound.data, false, name, diag);
+    bool read = nc_vorbis_read(&samples, sound.data, false, cooked->name, cooked->diag);
     if (read)
         nc_wav_write(out, &samples.header, nc_buffer_bytes(&samples.data));
     nc_buffer_free(&samples.data);
     return read;
 }
 
-static bool verify(NcBytes blob, NcStr name, NcDiag *diag) {
+static bool verify(const NcCooked *cooked) {
     NcSoundView sound;
-    return nc_sound_open(&sound, blob, name, diag) &&
-           (sound.header.encoding == NC_SOUND_PCM16 || nc_ogg_check(sound.data, name, diag));
+    return nc_sound_open(&sound, cooked->blob, cooked->name, cooked->diag) &&
+           (sound.header.encoding == NC_SOUND_PCM16 || nc_ogg_check(sound.data, cooked->name, cooked->diag));
 }
 
-static bool describe(NcBytes blob, NcStr name, NcJsonWriter *json, NcDiag *diag) {
+static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
     NcSoundView sound;
-    if (!nc_sound_open(&sound, blob, name, diag))
+    if (!nc_sound_open(&sound, cooked->blob, cooked->name, cooked->diag))
         return false;
     nc_json_write_text(json, "format", sound.header.encoding == NC_SOUND_VORBIS ? "vorbis" : "pcm16");
     nc_json_write_int(json, "channels", sound.header.channel_count);
