@@ -24,6 +24,8 @@ struct NcWindow {
     GLFWwindow *handle;
     NcEventArray pending;
     NcVec2 size;
+    double pixels_per_unit; /* on a dense screen, the window's units are larger than the picture's pixels */
+    bool may_have_resized;
     bool pad_down[GLFW_GAMEPAD_BUTTON_LAST + 1];
     float axes[NC_AXIS_COUNT];
 };
@@ -49,17 +51,24 @@ static void on_mouse_button(GLFWwindow *handle, int button, int action, int modi
     add_button(handle, mouse_buttons[button], action);
 }
 
-/* On a dense screen, the window's units are larger than the picture's pixels. */
 static void on_mouse_move(GLFWwindow *handle, double x, double y) {
-    int width, pixel_width;
-    glfwGetWindowSize(handle, &width, NULL);
-    glfwGetFramebufferSize(handle, &pixel_width, NULL);
-    double scale = width > 0 ? (double)pixel_width / width : 1;
+    double scale = ((const NcWindow *)glfwGetWindowUserPointer(handle))->pixels_per_unit;
     add_event(handle, (NcEvent){.kind = NC_EVENT_MOVE, .value = {(float)(x * scale), (float)(y * scale)}});
 }
 
 static void on_scroll(GLFWwindow *handle, double x, double y) {
     add_event(handle, (NcEvent){.kind = NC_EVENT_SCROLL, .value = {(float)x, (float)y}});
+}
+
+static void on_resize(GLFWwindow *handle, int width, int height) {
+    (void)width;
+    (void)height;
+    ((NcWindow *)glfwGetWindowUserPointer(handle))->may_have_resized = true;
+}
+
+static void on_minimise(GLFWwindow *handle, int minimised) {
+    (void)minimised;
+    ((NcWindow *)glfwGetWindowUserPointer(handle))->may_have_resized = true;
 }
 
 static void on_close(GLFWwindow *handle) {
@@ -89,12 +98,14 @@ NcWindow *nc_window_create(const NcWindowOptions *options, NcDiag *diag) {
     if (!handle)
         return fail(diag);
     NcWindow *window = nc_alloc(1, sizeof *window);
-    *window = (NcWindow){.handle = handle, .size = {-1, -1}};
+    *window = (NcWindow){.handle = handle, .size = {-1, -1}, .pixels_per_unit = 1, .may_have_resized = true};
     glfwSetWindowUserPointer(handle, window);
     glfwSetKeyCallback(handle, on_key);
     glfwSetMouseButtonCallback(handle, on_mouse_button);
     glfwSetCursorPosCallback(handle, on_mouse_move);
     glfwSetScrollCallback(handle, on_scroll);
+    glfwSetFramebufferSizeCallback(handle, on_resize);
+    glfwSetWindowIconifyCallback(handle, on_minimise);
     glfwSetWindowCloseCallback(handle, on_close);
     return window;
 }
@@ -136,10 +147,17 @@ static void poll_pad(NcWindow *window) {
     }
 }
 
+/* Each question waits for the display server, which may still be busy with the last picture, so none is asked idly. */
 static void poll_size(NcWindow *window) {
-    int width = 0, height = 0;
+    if (!window->may_have_resized)
+        return;
+    window->may_have_resized = false;
+    int width = 0, height = 0, width_in_units = 0;
     if (!glfwGetWindowAttrib(window->handle, GLFW_ICONIFIED))
         glfwGetFramebufferSize(window->handle, &width, &height);
+    glfwGetWindowSize(window->handle, &width_in_units, NULL);
+    if (width > 0 && width_in_units > 0)
+        window->pixels_per_unit = (double)width / width_in_units;
     NcVec2 size = {(float)width, (float)height};
     if (size.x != window->size.x || size.y != window->size.y)
         add_event(window->handle, (NcEvent){.kind = NC_EVENT_RESIZE, .value = size});
