@@ -64,14 +64,16 @@ static NcResult fail_component(const NcWorld *world, NcResult result, NcEntity e
                          NC_STR_ARG(pool->declared.name));
 }
 
+/* A row outlives its entity only until the merge, so with none destroyed there is no need to read the node. */
+static inline uint32_t find_live_row(const NcWorld *world, const NcPool *pool, NcEntity entity) {
+    return pool && (!world->dying.count || nc_node_is_alive(world, entity)) ? nc_pool_find(pool, entity) : NC_NO_ROW;
+}
+
+/* Every live entity has a Transform, whose link is a quarter the size of a node. */
 static inline NcResult check_target(const NcWorld *world, NcEntity entity, NcComponent type) {
     if (!nc_types_pool(world, type))
         return nc_types_fail_unknown(world, type);
-    return nc_node_is_alive(world, entity) ? NC_OK : nc_node_fail_stale(world, entity);
-}
-
-static inline uint32_t find_live_row(const NcWorld *world, const NcPool *pool, NcEntity entity) {
-    return pool && nc_node_is_alive(world, entity) ? nc_pool_find(pool, entity) : NC_NO_ROW;
+    return find_live_row(world, world->transforms, entity) != NC_NO_ROW ? NC_OK : nc_node_fail_stale(world, entity);
 }
 
 /* Says why there is no such row. */
@@ -82,10 +84,13 @@ static NcResult fail_absent(const NcWorld *world, NcEntity entity, NcComponent t
     return fail_component(world, NC_ERROR_NOT_FOUND, entity, "has no", nc_types_pool(world, type));
 }
 
-static inline void *stage_bytes(NcWorld *world, NcPool *pool, NcEntity entity, const void *bytes) {
+__attribute__((always_inline)) static inline void *stage_bytes(NcWorld *world, NcPool *pool, NcEntity entity,
+                                                               const void *bytes) {
     if (pool->listeners.count)
         NC_ARRAY_PUSH(&world->unannounced, (NcComponentKey){pool->id, entity});
-    return memcpy(nc_pool_push(pool, entity), bytes, pool->type->size);
+    void *value = nc_pool_push(pool, entity);
+    nc_pool_copy_value(value, bytes, pool->type->size);
+    return value;
 }
 
 void *nc_component_stage(NcWorld *world, NcPool *pool, NcEntity entity) {

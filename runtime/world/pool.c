@@ -9,7 +9,7 @@ uint32_t nc_pool_find_free(const NcPool *pool, NcEntity entity) {
     return found ? (uint32_t)row : NC_NO_ROW;
 }
 
-static void set_row(NcPool *pool, NcEntity entity, uint32_t row) {
+static inline void set_row(NcPool *pool, NcEntity entity, uint32_t row) {
     *nc_pool_entity(pool, row) = entity;
     if (pool->free_storage)
         nc_int_map_put(&pool->row_of_index, entity.index, row);
@@ -70,10 +70,10 @@ void *nc_pool_push_slowly(NcPool *pool, NcEntity entity) {
 
 /* ---- Shrinking ---- */
 
-static void move_row(NcPool *pool, uint32_t to, uint32_t from) {
+static inline void move_row(NcPool *pool, uint32_t to, uint32_t from) {
     if (to == from)
         return;
-    memcpy(nc_pool_cell(pool, to), nc_pool_cell(pool, from), pool->stride);
+    nc_pool_copy_value(nc_pool_cell(pool, to), nc_pool_cell(pool, from), pool->stride);
     set_row(pool, *nc_pool_entity(pool, from), to);
 }
 

@@ -70,6 +70,22 @@ static inline void *nc_pool_value(const NcPool *pool, uint32_t row) {
     return pool->free_storage ? *(void **)cell : cell;
 }
 
+/* Most values are so small that a call to memcpy costs more than the copy. Two moves that overlap cover a range of
+   sizes. */
+static inline void nc_pool_copy_value(void *to, const void *from, size_t size) {
+    uint8_t *target = to;
+    const uint8_t *source = from;
+    if (size >= 8 && size <= 16) {
+        memcpy(target, source, 8);
+        memcpy(target + size - 8, source + size - 8, 8);
+    } else if (size > 16 && size <= 32) {
+        memcpy(target, source, 16);
+        memcpy(target + size - 16, source + size - 16, 16);
+    } else {
+        memcpy(target, source, size);
+    }
+}
+
 /* Makes room for `extra` more rows, and for links to indices below `index_limit`, without moving a visible row. */
 void nc_pool_make_room(NcPool *pool, uint32_t extra, uint32_t index_limit);
 

@@ -239,7 +239,11 @@ static inline bool nc_view_next(NcView *view) {
                    *view->private_.upheavals == view->private_.seen_upheavals))
         return nc_view_search_(view);
     view->entity = view->private_.entities[--view->private_.row];
-    for (uint32_t i = 0; i < view->private_.count; i++)
+    /* Most views have one type or two, and a loop over so few costs more than its steps. */
+    view->components[0] = (const char *)view->components[0] - view->private_.strides[0];
+    if (view->private_.count > 1)
+        view->components[1] = (const char *)view->components[1] - view->private_.strides[1];
+    for (uint32_t i = 2; i < view->private_.count; i++)
         view->components[i] = (const char *)view->components[i] - view->private_.strides[i];
     return true;
 }
