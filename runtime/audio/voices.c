@@ -98,6 +98,11 @@ static void end_voice(NcAudio *audio, NcVoiceSlot *slot) {
         nc_asset_drop(audio->assets, slot->clip);
 }
 
+static void free_slot(NcAudio *audio, uint32_t index) {
+    audio->voices.items[index].state = NC_VOICE_FREE;
+    NC_ARRAY_PUSH(&audio->free_voices, index);
+}
+
 NcVoice nc_voices_start(NcAudio *audio, NcAsset clip, const NcVoiceOptions *options, bool has_owner) {
     drop_stale_clips(audio);
     if (!find_clip(audio, clip))
@@ -151,6 +156,7 @@ void nc_voice_stop(NcAudio *audio, NcVoice voice) {
     if (slot) {
         silence(audio, slot);
         end_voice(audio, slot);
+        free_slot(audio, voice.index);
     }
 }
 
@@ -214,10 +220,8 @@ void nc_voices_update(NcAudio *audio, float seconds) {
         }
         if (slot->state == NC_VOICE_PLAYING)
             advance(audio, slot, seconds > 0 && isfinite(seconds) ? seconds : 0);
-        if (slot->state == NC_VOICE_FADING && !slot->channel) {
-            slot->state = NC_VOICE_FREE;
-            NC_ARRAY_PUSH(&audio->free_voices, index);
-        }
+        if (slot->state == NC_VOICE_FADING && !slot->channel)
+            free_slot(audio, index);
     }
 }
 

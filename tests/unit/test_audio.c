@@ -219,6 +219,17 @@ STAGE_TEST(sounds_past_the_channels_wait_for_one) {
     assert_float_equal(listen(stage, 8).right, 0.5, 0.01);
 }
 
+STAGE_TEST(a_stopped_voice_gives_up_its_place_at_once) {
+    begin(stage, NC_AUDIO_SILENT, "");
+    NcVoice first = nc_voice_play(audio, clip(stage, "tone.wav"), NULL);
+    nc_voice_stop(audio, first);
+    NcVoice second = nc_voice_play(audio, clip(stage, "tone.wav"), NULL);
+    assert_int_equal(second.index, first.index);
+    nc_voice_stop(audio, first);
+    assert_false(nc_voice_get(audio, first, NULL));
+    assert_true(nc_voice_get(audio, second, NULL));
+}
+
 STAGE_TEST(a_missing_clip_is_logged_once) {
     begin(stage, NC_AUDIO_SILENT, "");
     assert_false(nc_voice_get(audio, nc_voice_play(audio, clip(stage, "gone.wav"), NULL), NULL));
@@ -242,6 +253,7 @@ int main(void) {
         CASE(a_one_shot_outlasts_its_scene_and_a_loop_does_not),
         CASE(a_stream_loops_with_no_gap_and_then_ends),
         CASE(sounds_past_the_channels_wait_for_one),
+        CASE(a_stopped_voice_gives_up_its_place_at_once),
         CASE(a_missing_clip_is_logged_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
