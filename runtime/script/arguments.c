@@ -11,6 +11,11 @@ void nc_lua_check_result(lua_State *lua, NcResult result) {
         nc_lua_fail(lua, "%s", nc_world_error(nc_lua_world(lua)));
 }
 
+void nc_lua_charge(lua_State *lua, size_t bytes) {
+    if (!nc_sandbox_charge(nc_sandbox_of(lua), bytes))
+        nc_lua_fail(lua, NC_SANDBOX_OVERDRAWN);
+}
+
 void nc_lua_fail_unknown(lua_State *lua, const char *what, const char *name, NcStr nearest) {
     if (nearest.size)
         nc_lua_fail(lua, "there is no %s '%s'; did you mean '%s'?", what, name,

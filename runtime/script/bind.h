@@ -23,6 +23,9 @@ static inline NcWorld *nc_lua_world(lua_State *lua) {
 /* Raises the world's message unless `result` is NC_OK. */
 void nc_lua_check_result(lua_State *lua, NcResult result);
 
+/* Counts memory that the call is about to take outside Lua's heap, and raises where that is past the limit. */
+void nc_lua_charge(lua_State *lua, size_t bytes);
+
 /* Raises "no WHAT 'name'", with a suggestion where `nearest` is not empty. */
 _Noreturn void nc_lua_fail_unknown(lua_State *lua, const char *what, const char *name, NcStr nearest);
 

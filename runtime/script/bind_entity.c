@@ -110,6 +110,7 @@ static int add_component(lua_State *lua) {
     NcWorld *world = nc_lua_world(lua);
     NcEntity entity = nc_lua_check_entity(lua, 1);
     NcComponent type = nc_lua_check_component(lua, 2);
+    nc_lua_charge(lua, nc_world_type(world, type)->size);
     if (type == NC_COMPONENT_SCRIPT) {
         add_script(lua, entity);
     } else if (lua_isnoneornil(lua, 3)) {
@@ -237,7 +238,10 @@ static int set_attribute(lua_State *lua) {
     NcTransform pose;
     NcResult result;
     switch (attribute) {
-    case NAME: result = nc_entity_set_name(world, entity, nc_lua_check_text(lua, 3)); break;
+    case NAME:
+        nc_lua_charge(lua, lua_rawlen(lua, 3));
+        result = nc_entity_set_name(world, entity, nc_lua_check_text(lua, 3));
+        break;
     case PARENT: result = nc_entity_set_parent(world, entity, nc_lua_optional_entity(lua, 3), NC_SPACE_WORLD); break;
     case LAYER: result = nc_entity_set_layer(world, entity, nc_lua_check_layer(lua, 3)); break;
     case WORLD_POSITION:

@@ -41,10 +41,12 @@ static NcPlace make_element(lua_State *lua, NcPlace container, const void *old) 
 /* A map takes it under KEY, and a list before `position`. */
 static void insert_element(lua_State *lua, NcPlace container, size_t position) {
     NcWorld *world = nc_lua_world(lua);
+    const NcType *type = container.type;
+    bool is_list = type->kind == NC_TYPE_LIST;
+    nc_lua_charge(lua, is_list ? type->element->size : nc_type_entry_size(type) + nc_lua_str(lua, KEY).size);
     NcPlace draft = make_element(lua, container, NULL), element;
-    NcResult result = container.type->kind == NC_TYPE_LIST
-                          ? nc_place_insert(world, container, position, &element)
-                          : nc_place_insert_key(world, container, nc_lua_str(lua, KEY), &element);
+    NcResult result = is_list ? nc_place_insert(world, container, position, &element)
+                              : nc_place_insert_key(world, container, nc_lua_str(lua, KEY), &element);
     if (result == NC_OK)
         nc_place_swap(element, draft);
     nc_place_free(draft);

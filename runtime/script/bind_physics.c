@@ -18,6 +18,9 @@ static int gravity(lua_State *lua) {
     return 1;
 }
 
+/* Each push is kept until the next step. */
+enum { BYTES_FOR_A_PUSH = 128 };
+
 /* An entity that was destroyed in this frame may still be pushed, to no effect. */
 static int check_push(lua_State *lua, NcResult result) {
     if (result == NC_ERROR_NOT_FOUND)
@@ -31,6 +34,7 @@ static int push_at_point(lua_State *lua, NcResult (*push)(NcPhysics *, NcEntity,
     NcEntity entity = nc_lua_check_entity(lua, 1);
     NcVec3 amount, point;
     nc_vector_check(lua, 2, NC_TYPE_VEC3, &amount);
+    nc_lua_charge(lua, BYTES_FOR_A_PUSH);
     return check_push(lua, push(physics_of(lua), entity, amount, nc_vector_optional(lua, 3, NC_TYPE_VEC3, &point)));
 }
 
@@ -46,6 +50,7 @@ static int add_torque(lua_State *lua) {
     NcEntity entity = nc_lua_check_entity(lua, 1);
     NcVec3 torque;
     nc_vector_check(lua, 2, NC_TYPE_VEC3, &torque);
+    nc_lua_charge(lua, BYTES_FOR_A_PUSH);
     return check_push(lua, nc_physics_add_torque(physics_of(lua), entity, torque));
 }
 

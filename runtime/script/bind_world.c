@@ -65,8 +65,7 @@ static void charge_entities(lua_State *lua, uint32_t count_before) {
     enum { BYTES_FOR_AN_ENTITY = 256 };
     uint32_t count = nc_entity_count(nc_lua_world(lua));
     size_t added = count - NC_MIN(count, count_before);
-    if (!nc_sandbox_charge(nc_sandbox_of(lua), added * BYTES_FOR_AN_ENTITY))
-        nc_lua_fail(lua, NC_SANDBOX_OVERDRAWN);
+    nc_lua_charge(lua, added * BYTES_FOR_AN_ENTITY);
 }
 
 /* The count to charge from. A call that has been refused once gets no more, though it catch the error. */
@@ -117,6 +116,7 @@ static int create(lua_State *lua) {
         .name = luaL_opt(lua, nc_lua_check_text, option + 5, NULL),
         .layer = luaL_opt(lua, nc_lua_check_layer, option + 6, 0),
     };
+    nc_lua_charge(lua, nc_str(options.id).size + nc_str(options.name).size);
     NcEntity entity;
     uint32_t count = begin_adding(lua);
     nc_lua_check_result(lua, nc_entity_create(nc_lua_world(lua), &options, &entity));

@@ -161,6 +161,8 @@ static const char *fill_list(lua_State *lua, int table, NcPlace list, const char
     size_t length;
     if (!measure_list(lua, table, list.type->element->kind, &length))
         return lua_pushfstring(lua, "'%s' takes a list, with no gaps or named keys", name);
+    if (!nc_sandbox_charge(nc_sandbox_of(lua), length * list.type->element->size))
+        return NC_SANDBOX_OVERDRAWN;
     nc_place_clear(list);
     for (size_t i = 0; i < length; i++) {
         NcPlace element;
@@ -184,6 +186,8 @@ static const char *fill_members(lua_State *lua, int table, NcPlace place, const 
         if (!is_text(lua, -1))
             return lua_pushfstring(lua, "'%s' takes a table whose keys are names", name);
         NcStr key = nc_lua_str(lua, -1), nearest;
+        if (is_map && !nc_sandbox_charge(nc_sandbox_of(lua), nc_type_entry_size(place.type) + key.size))
+            return NC_SANDBOX_OVERDRAWN;
         NcPlace member = place.data && !is_map ? nc_place_find(place, key) : (NcPlace){0};
         const char *reason =
             is_map ? refusal(lua, nc_place_insert_key(nc_lua_world(lua), place, key, &member), name) : NULL;

@@ -30,8 +30,8 @@ class Game:
         self.project.scene("main.scene.json", entities)
         self.project.run("ncbuild", "build")
 
-    def play(self, *options, frames=1, status=0):
-        return self.project.run("ncplay", PACK, "--no-render", "--frames", frames, *options, status=status)
+    def play(self, *options, frames=1, **run):
+        return self.project.run("ncplay", PACK, "--no-render", "--frames", frames, *options, **run)
 
     def dump(self, *options, **run):
         self.play("--dump", "dump.json", *options, **run)

@@ -47,6 +47,30 @@ def test_endless_spawning_is_stopped_by_the_limit_on_memory(game):
     assert "memory" in done.stderr and json.loads(done.stdout)["entities"] == 4101
 
 
+OUTSIDE_THE_HEAP = {
+    "new names": "nc.create{name = text}",
+    "changed names": "nc.create().name = text",
+    "map keys": "unit.stats[text .. count] = 1",
+    "whole maps": "nc.create():add('Unit', {stats = {[text] = 1}})",
+    "list elements": "unit.path[count] = zero",
+    "whole lists": "nc.create():add('Unit', {path = long})",
+    "forces": "nc.physics.add_force(self.entity, zero)",
+    "torques": "nc.physics.add_torque(self.entity, zero)",
+}
+
+
+@pytest.mark.parametrize("name", OUTSIDE_THE_HEAP)
+def test_what_a_script_piles_up_in_the_world_counts_as_its_memory(game, name):
+    source = f"""return {{start = function(self)
+      local unit, text, zero, long = self.entity:get("Unit"), ("x"):rep(1 << 18), nc.vec3(0, 0, 0), {{}}
+      for i = 1, 10000 do long[i] = zero end
+      for count = 1, math.maxinteger do {OUTSIDE_THE_HEAP[name]} end
+    end}}"""
+    game.build({"a": scripted("a.lua", components={"Unit": {}, "Collider": {}, "RigidBody": {}})}, a=source)
+    done = game.play("--set", "scripts.memory_limit=4", "--set", "scripts.time_limit=60", status=1, memory=512 << 20)
+    assert done.stderr.startswith("a.lua:4:") and "adding more to the world" in done.stderr
+
+
 def test_nothing_reaches_outside(game):
     game.start("""
         assert(io == nil and os == nil and debug == nil and package == nil and dofile == nil and loadfile == nil)
