@@ -71,6 +71,15 @@ NcStr nc_str_cut(NcStr *rest, char separator) {
     return head;
 }
 
+NcStr nc_str_cut_line(NcStr *rest) {
+    NcStr line = {rest->data, 0};
+    while (line.size < rest->size && line.data[line.size] != '\n' && line.data[line.size] != '\r')
+        line.size++;
+    bool is_crlf = nc_str_starts_with(nc_str_from(*rest, line.size), NC_STR("\r\n"));
+    *rest = nc_str_from(*rest, line.size + 1 + is_crlf);
+    return line;
+}
+
 NcStr nc_str_copy(NcArena *arena, NcStr text) {
     char *copy = nc_arena_alloc_raw(arena, text.size + 1, 1);
     nc_copy(copy, text.data, text.size);

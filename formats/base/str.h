@@ -77,6 +77,9 @@ NcStr nc_str_trim(NcStr text);
 /* Returns the text before the first `separator` (all of it, with none) and leaves what follows in `rest`. */
 NcStr nc_str_cut(NcStr *rest, char separator);
 
+/* As nc_str_cut, at a line's end: LF, CRLF or CR. */
+NcStr nc_str_cut_line(NcStr *rest);
+
 /* Results live in `arena` and end in NUL. */
 NcStr nc_str_copy(NcArena *arena, NcStr text);
 NC_PRINTF(2, 3) NcStr nc_str_format(NcArena *arena, const char *format, ...);

@@ -77,7 +77,7 @@ static bool report_markers(const Report *report) {
     NcStr text = report->document->text;
     bool found = false;
     for (NcStr rest = text; rest.size > 0;) {
-        NcStr line = nc_str_cut(&rest, '\n');
+        NcStr line = nc_str_cut_line(&rest);
         if (is_marker(line, '<')) {
             say_marker(report, (size_t)(line.data - text.data));
             found = true;

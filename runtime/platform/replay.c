@@ -139,10 +139,9 @@ bool nc_replay_parse(NcReplay *replay, NcStr name, NcBytes file, NcDiag *diag) {
     NcStr text = nc_text_plain_spaces(&arena, nc_text_decode(&arena, file, NULL));
     Parser parser = {.locator = {.file = name, .text = text}, .diag = diag};
     size_t errors = 0;
-    for (size_t start = 0, end = 0; start < text.size && errors < MOST_ERRORS; start = ++end) {
-        while (end < text.size && text.data[end] != '\n' && text.data[end] != '\r')
-            end++;
-        NcStr line = nc_str_slice(text, start, end);
+    for (NcStr rest = text; rest.size && errors < MOST_ERRORS;) {
+        size_t start = text.size - rest.size;
+        NcStr line = nc_str_cut_line(&rest);
         parser.rest = nc_str_trim(nc_str_cut(&line, '#'));
         if (parser.rest.size == 0)
             continue;

@@ -450,6 +450,18 @@ def test_a_batch_is_one_transaction_and_one_step(project):
     assert snapshot(project) == last
 
 
+@pytest.mark.parametrize("line_end, space", [("\r", " "), ("\r\n", "\t"), ("\n", "\xa0")])
+def test_a_batch_is_read_as_people_save_it(project, line_end, space):
+    write_tanks(project, {"a": {}})
+    lines = [["#", "Two", "edits."], ["", "add", SCENE, "b"], ["set", SCENE, "b", "name='5\xa0m'", "layer=2", ""]]
+    text = line_end.join(space.join(words) for words in lines)
+    project.write("edits.txt", text + line_end + "nonsense")
+    assert "in line 4 of the batch" in project.run("scenec", "batch", "edits.txt", status=1).stderr
+    project.write("edits.txt", text)
+    project.run("scenec", "batch", "edits.txt")
+    assert written(project) == {"a": {}, "b": {"name": "5\xa0m", "layer": 2}}
+
+
 def test_a_long_batch_of_changes_to_the_hierarchy(project):
     write_tanks(project, {"e0": {}})
     lines = [f"add {SCENE} e{i} --parent e{i // 2}" for i in range(1, 2000)]

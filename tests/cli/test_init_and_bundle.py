@@ -48,6 +48,13 @@ def test_a_bundle_starts_alone_from_anywhere(project):
     assert (shipped / "game.ncpak").read_bytes() == (project.root / "build/quest.ncpak").read_bytes()
 
 
+def test_a_bundle_keeps_settings_whatever_their_line_ends(project):
+    write_game(project)
+    project.write("config.ini", "\xa0[packs]\rpaths = build/game.ncpak\r[window]\r\ntitle = Quest\n")
+    project.run("ncbuild", "bundle", "-o", "dist")
+    assert project.read("dist/config.ini") == "[window]\ntitle = Quest\n\n[packs]\npaths = game.ncpak\n"
+
+
 def test_a_bundle_needs_a_sound_project_and_a_folder_of_its_own(project):
     write_game(project)
     project.run("ncbuild", "bundle", "-o", ".", status=2)

@@ -69,7 +69,7 @@ static bool copy_file(const Bundle *bundle, NcStr from, NcStr name) {
 static void copy_settings(NcBuffer *out, NcStr text) {
     bool in_packs = false;
     while (text.size) {
-        NcStr line = nc_str_cut(&text, '\n');
+        NcStr line = nc_str_cut_line(&text);
         NcStr content = nc_str_trim(line);
         bool is_heading = nc_str_starts_with(content, NC_STR("["));
         if (is_heading)
@@ -89,7 +89,7 @@ static bool write_settings(const Bundle *bundle) {
         !nc_os_read_file(bundle->arena, source, LARGEST_TEXT, &own, bundle->diag))
         return false;
     NcBuffer text = {0};
-    copy_settings(&text, nc_text_decode(bundle->arena, own, NULL));
+    copy_settings(&text, nc_text_plain_spaces(bundle->arena, nc_text_decode(bundle->arena, own, NULL)));
     nc_buffer_format(&text, "%s[packs]\npaths = " PACK_NAME "\n", text.size ? "\n" : "");
     bool ok = put_file(bundle, NC_STR(SETTINGS_NAME), nc_buffer_bytes(&text));
     nc_buffer_free(&text);

@@ -6,8 +6,18 @@ typedef NC_ARRAY(char *) WordArray;
 
 /* ---- Lines into words ---- */
 
-static bool is_space(char c) {
-    return c == ' ' || c == '\t';
+/* Steps over spaces, tabs and the no-break spaces that a web page pastes. */
+static size_t skip_spaces(NcStr line, size_t at) {
+    const NcStr no_break = NC_STR("\xC2\xA0");
+    while (at < line.size) {
+        if (line.data[at] == ' ' || line.data[at] == '\t')
+            at++;
+        else if (line.data[at] == no_break.data[0] && nc_str_starts_with(nc_str_from(line, at), no_break))
+            at += no_break.size;
+        else
+            break;
+    }
+    return at;
 }
 
 /* The end of the JSON that opens at `start`, or 0 where its brackets do not close. */
@@ -42,7 +52,7 @@ static bool take_quoted(NcStr line, size_t *at, NcBuffer *word) {
 /* Quotes and backslashes work as in a shell. What stands in brackets or braces is taken as it is, so that JSON needs no
    quoting. */
 static bool take_word(NcStr line, size_t *at, NcBuffer *word) {
-    while (*at < line.size && !is_space(line.data[*at])) {
+    while (*at < line.size && skip_spaces(line, *at) == *at) {
         char c = line.data[*at];
         size_t end = c == '[' || c == '{' ? bracketed_end(line, *at) : *at + 1;
         if (c == '\'' || c == '"') {
@@ -64,12 +74,10 @@ static bool take_word(NcStr line, size_t *at, NcBuffer *word) {
 static bool split_text(NcArena *arena, NcStr line, WordArray *words) {
     NcBuffer word = {0};
     bool ok = true;
-    for (size_t at = 0; at < line.size && line.data[at] != '#' && ok;) {
+    for (size_t at = 0; at < line.size && line.data[at] != '#' && ok; at = skip_spaces(line, at)) {
         word.size = 0;
         ok = take_word(line, &at, &word);
         NC_ARRAY_PUSH(words, nc_arena_copy(arena, nc_buffer_str(&word).data, word.size + 1));
-        while (at < line.size && is_space(line.data[at]))
-            at++;
     }
     nc_buffer_free(&word);
     return ok;
@@ -140,6 +148,7 @@ static bool run_line(Batch *batch, NcStr line) {
     batch->words.count = 0;
     if (line.size && memchr(line.data, '\0', line.size))
         return NC_FAIL(&batch->cli->diag, NC_CODE_SYNTAX, NC_STR(""), "the line holds a NUL");
+    line = nc_str_from(line, skip_spaces(line, 0));
     bool is_array = nc_str_starts_with(line, NC_STR("["));
     if (!(is_array ? split_array : split_text)(&batch->arena, line, &batch->words))
         return NC_FAIL(&batch->cli->diag, NC_CODE_SYNTAX, NC_STR(""), "%s",
@@ -159,7 +168,7 @@ static int run_batch(NcCli *cli) {
     NcStr rest = nc_text_decode(&cli->arena, bytes, NULL);
     bool ok = true;
     for (size_t number = 1; rest.size && ok; number++) {
-        NcStr line = nc_str_trim(nc_str_cut(&rest, '\n'));
+        NcStr line = nc_str_trim(nc_str_cut_line(&rest));
         ok = run_line(&batch, line);
         if (!ok)
             nc_diag_hint(&cli->diag, "in line %zu of the batch, so nothing was changed: %.*s", number,
