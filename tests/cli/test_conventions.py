@@ -49,6 +49,13 @@ def test_json_gives_the_messages_where_they_are_the_result(project, command, cod
     assert [found["code"] for found in project.json("scenec", *command, "--json", status=1)["diagnostics"]] == [code]
 
 
+@pytest.mark.parametrize("command", [["flatten", "s.scene.json"], ["decompile", "s.ncpak"], ["schema"]])
+def test_json_is_accepted_where_the_output_is_json_already(project, command):
+    project.scene("s.scene.json", {"a": {}})
+    project.run("scenec", "compile", "s.scene.json", "-o", "s.ncpak")
+    assert project.json("scenec", *command, "--json") == project.json("scenec", *command)
+
+
 def test_output_that_cannot_be_written_is_status_2(project):
     assert "cannot write" in project.run("sh", "-c", f"'{BIN}/scenec' schema >/dev/full", status=2).stderr
 

@@ -3,6 +3,10 @@
 
 #include "base/cli.h"
 
+/* So that a script may pass --json to every command whose output it reads. */
+#define NC_OPTION_ALWAYS_JSON \
+    { .name = "json", .help = "Changes nothing: the output is always JSON" }
+
 extern const NcCommand nc_check_command;
 extern const NcCommand nc_flatten_command;
 extern const NcCommand nc_tree_command;

@@ -140,6 +140,7 @@ const NcCommand nc_decompile_command = {
     .example = "scenec decompile build/game.ncpak\nscenec decompile build/game.ncpak --scene scenes/menu.scene.json",
     .options =
         (const NcOption[]){{.name = "scene", .value = "NAME", .help = "A scene or prefab (default: the start scene)"},
+                           NC_OPTION_ALWAYS_JSON,
                            {0}},
     .run = run_decompile,
 };

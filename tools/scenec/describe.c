@@ -64,6 +64,7 @@ const NcCommand nc_schema_command = {
     .options =
         (const NcOption[]){{.name = "for", .value = "scene|material", .help = "The kind of file (default: scene)"},
                            {.name = "output", .letter = 'o', .value = "FILE", .help = "Write to FILE"},
+                           NC_OPTION_ALWAYS_JSON,
                            {0}},
     .run = run_schema,
 };

@@ -27,5 +27,6 @@ const NcCommand nc_flatten_command = {
     .details = "FILE is a scene, a prefab or a model. The output is itself a valid scene, with every key and editable "
                "field written out and the ids in byte order. Flattening it again changes nothing.",
     .example = "scenec flatten scenes/main.scene.json > flat.scene.json",
+    .options = (const NcOption[]){NC_OPTION_ALWAYS_JSON, {0}},
     .run = run_flatten,
 };
