@@ -117,6 +117,10 @@ static int run(NcCli *cli) {
             .game = game ? *game : (NcGame){0},
         };
         status = play(cli, &options, frames);
+        if (ferror(stdout) && status != NC_EXIT_TROUBLE) {
+            nc_diag_error(&cli->diag, NC_CODE_IO, (NcLocation){0}, "cannot write what the game printed");
+            status = NC_EXIT_TROUBLE;
+        }
     }
     NC_ARRAY_FREE(&settings);
     return status == NC_EXIT_OK && cli->strict && warning_count ? NC_EXIT_INPUT : status;

@@ -94,6 +94,12 @@ def test_mistakes_have_a_plain_message_and_status(game, options, status, message
     assert message in game.play(*options, status=status).stderr
 
 
+def test_printing_to_a_full_disk_is_status_2(game):
+    game.start("print(1)")
+    done = game.project.run("sh", "-c", f"ncplay {PACK} --no-render --frames 1 >/dev/full", status=2)
+    assert done.stderr.count("[io]") == 1
+
+
 def test_no_display_and_no_driver_are_plain_errors(game):
     game.build({})
     assert "--headless" in game.project.run("ncplay", PACK, "--frames", 1, status=2).stderr
