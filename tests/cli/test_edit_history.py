@@ -59,6 +59,16 @@ def test_history_is_bounded_and_grows_with_the_edit(project):
     assert len(steps(project)) == 500 and steps(project)[-1][0].endswith("hp=2")
 
 
+def test_history_holds_64_mib(project):
+    write_tanks(project, {"t": tank()})
+    for value in 1, 2, 3:
+        set_hp(project, value)
+        latest = max((project.root / ".nc/history").iterdir())
+        os.truncate(latest, 32 << 20)
+    set_hp(project, 4)
+    assert sorted(int(step.name[:8]) for step in (project.root / ".nc/history").iterdir()) == [3, 4]
+
+
 def test_a_damaged_step_is_named_and_changes_nothing(project):
     write_tanks(project, {"t": tank()})
     set_hp(project, 1)

@@ -1,11 +1,12 @@
 """Each stated limit, at it and just past it, in 1 GiB of address space."""
 import os
+import struct
 
 import numpy as np
 import pytest
 
 from geometry import TRIANGLE, Gltf
-from media import encode
+from media import chunk, encode, wav, wav_format
 
 GIB = 1 << 30
 
@@ -61,3 +62,39 @@ def test_a_model_has_50_million_triangles(project):
     assert faults(project, "ncbuild", "cook", "a.glb", "-o", "a.ncpak") == []
     project.write("a.glb", gltf.show(gltf.mesh(TRIANGLE)).binary())
     assert faults(project, "ncbuild", "cook", "a.glb", "-o", "a.ncpak") == [("a.glb", "limit")]
+
+
+def test_a_hull_is_10000_km_across(project):
+    for length, expected in (0.999e7, []), (1.001e7, [("a.obj", "limit")]):
+        project.write("a.obj", f"v 0 0 0\nv {length} 0 0\nv 0 1e5 0\nv 0 0 1e5\nf 1 2 3\nf 1 2 4\n")
+        assert faults(project, "ncbuild", "cook", "a.obj", "--as", "hull", "-o", "a.ncpak") == expected
+
+
+@pytest.mark.parametrize("field, last, past", [("rate", 1000, 999), ("rate", 384000, 384001), ("channels", 16, 17)])
+def test_a_sounds_rate_and_channels(project, field, last, past):
+    for value, expected in (last, []), (past, [("a.wav", "bad-sound")]):
+        project.write("a.wav", wav(wav_format(**{field: value}), chunk(b"data", bytes(2 * 16 * 17))))
+        assert faults(project, "ncbuild", "cook", "a.wav", "-o", "a.ncpak") == expected
+
+
+def test_a_sound_has_2_gib_of_samples(project):
+    """Of 8 bits each in the file, which is mapped: the cap leaves room for that, but not for the samples."""
+    header = b"RIFF" + struct.pack("<I", GIB + 36) + b"WAVE" + wav_format(bits=8) + chunk(b"data", b"", GIB)
+    path = project.write("a.wav", header)
+    os.truncate(path, len(header) + GIB)
+    found, = project.diagnostics("ncbuild", "cook", "a.wav", "-o", "a.ncpak", memory=2 * GIB)
+    assert found["code"] == "limit" and "2 GiB" in found["message"]
+    path.unlink()
+
+
+def test_a_rule_has_32_ranges(project):
+    for count, expected in (32, []), (33, ["limit"]):
+        project.write("project.json", {"import": [{"match": "*", "ranges": [[n, n] for n in range(65, 65 + count)]}]})
+        assert [code for _, code in faults(project, "scenec", "check")] == expected
+
+
+def test_a_batch_past_1_gib_is_not_read(project):
+    path = project.write("edits.txt", "")
+    os.truncate(path, GIB + 1)
+    assert faults(project, "scenec", "batch", "edits.txt") == [("edits.txt", "limit")]
+    path.unlink()
