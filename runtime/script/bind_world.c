@@ -1,6 +1,7 @@
 /* The functions of `nc` itself. */
 #include "script/bind.h"
 
+#include "assets/assets.h"
 #include "base/math.h"
 #include "sandbox/vector.h"
 
@@ -60,12 +61,14 @@ static int each(lua_State *lua) {
     return 1;
 }
 
-/* Entities lie outside Lua's heap, so a loop that makes them without end would be stopped only by time. */
-static void charge_entities(lua_State *lua, uint32_t count_before) {
+/* Entities lie outside Lua's heap, so a loop that makes them without end would be stopped only by time. Returns
+   the bytes charged. */
+static size_t charge_entities(lua_State *lua, uint32_t count_before) {
     enum { BYTES_FOR_AN_ENTITY = 256 };
     uint32_t count = nc_entity_count(nc_lua_world(lua));
     size_t added = count - NC_MIN(count, count_before);
     nc_lua_charge(lua, added * BYTES_FOR_AN_ENTITY);
+    return added * BYTES_FOR_AN_ENTITY;
 }
 
 /* The count to charge from. A call that has been refused once gets no more, though it catch the error. */
@@ -94,7 +97,11 @@ static int spawn(lua_State *lua) {
     NcEntity root;
     uint32_t count = begin_adding(lua);
     nc_lua_check_result(lua, nc_scene_spawn(world, nc_asset_name(nc_world_assets(world), prefab), &options, &root));
-    charge_entities(lua, count);
+    size_t charged = charge_entities(lua, count);
+    /* Each instance has its own copy of the prefab's text and lists, which may outweigh its entities. */
+    NcBytes blob;
+    if (nc_asset_bytes(nc_world_assets(world), prefab, &blob, &nc_scripts_of(lua)->diag) && blob.size > charged)
+        nc_lua_charge(lua, blob.size - charged);
     nc_lua_push_entity(lua, root);
     return 1;
 }

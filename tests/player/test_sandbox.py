@@ -54,6 +54,7 @@ OUTSIDE_THE_HEAP = {
     "whole maps": "nc.create():add('Unit', {stats = {[text] = 1}})",
     "list elements": "unit.path[count] = zero",
     "whole lists": "nc.create():add('Unit', {path = long})",
+    "heavy prefabs": "nc.spawn('heavy.prefab.json')",
     "forces": "nc.physics.add_force(self.entity, zero)",
     "torques": "nc.physics.add_torque(self.entity, zero)",
 }
@@ -66,6 +67,7 @@ def test_what_a_script_piles_up_in_the_world_counts_as_its_memory(game, name):
       for i = 1, 10000 do long[i] = zero end
       for count = 1, math.maxinteger do {OUTSIDE_THE_HEAP[name]} end
     end}}"""
+    game.project.scene("heavy.prefab.json", {"r": {"components": {"Unit": {"label": "x" * (1 << 18)}}}})
     game.build({"a": scripted("a.lua", components={"Unit": {}, "Collider": {}, "RigidBody": {}})}, a=source)
     done = game.play("--set", "scripts.memory_limit=4", "--set", "scripts.time_limit=60", status=1, memory=512 << 20)
     assert done.stderr.startswith("a.lua:4:") and "adding more to the world" in done.stderr
