@@ -83,5 +83,6 @@ def test_the_4_brightest_suns_and_512_other_lights_shine(project):
     def lamp(x, z, color):
         return entity([x, 0, z], Light={"color": color, "range": 1, "intensity": 0.2})
 
-    shot = stage.draw({**wall, "far": lamp(-2, 0.3, [1, 0, 0]), **{f"l{i}": lamp(0, 0.9, [0, 1, 0]) for i in range(512)}})
+    near = {f"lamp{i}": lamp(0, 0.9, [0, 1, 0]) for i in range(512)}
+    shot = stage.draw({**wall, "far": lamp(-2, 0.3, [1, 0, 0]), **near})
     assert shot.stats["lights"] == 512 and shot.at(-2, 0, 8)[0] == 0 and shot.at(0, 0, 8)[1] > 100
