@@ -11,10 +11,10 @@ SEEDS = int(os.environ.get("NC_SEEDS", 120))
 A, B = unit(hp=1, speed=1), unit(hp=2)
 
 
-def merge(project, base, ours, theirs, *options, status=None):
+def merge(project, base, ours, theirs, *options, status=None, path="s.scene.json"):
     for name, scene in (("base", base), ("ours", ours), ("theirs", theirs)):
         project.write(name, scene if isinstance(scene, (str, bytes)) else {"version": 1, "entities": scene})
-    done = project.run("prefabdiff", "merge", "base", "ours", "theirs", "--path", "s.scene.json", "-o", "out",
+    done = project.run("prefabdiff", "merge", "base", "ours", "theirs", "--path", path, "-o", "out",
                        *options, status=status)
     return project.read("out"), done
 
@@ -55,6 +55,9 @@ CLEAN = {
                               {"x": A, "y": under("x", B)}),
     "a deletion that cleared its references": (
         {"a": A, "k": unit(target="a")}, {"k": unit()}, {"a": A, "k": unit(target="a", hp=3)}, {"k": unit(hp=3)}),
+    "an unpacked instance": (
+        {"t": tank(), "k": B}, {"t": {}, "t/lamp": under("t"), "k": B}, {"t": tank(), "k": unit(target="t/lamp")},
+        {"t": {}, "t/lamp": under("t"), "k": unit(target="t/lamp")}),
     "unknown components": ({"a": {"components": {"New": {"x": 1, "y": 1}}}},
                            {"a": {"components": {"New": {"x": 2, "y": 1}}}},
                            {"a": {"components": {"New": {"x": 1, "y": 2}}}},
@@ -72,6 +75,14 @@ def test_clean_merges(project, name):
 
 def moved(*position):
     return {"components": {"Transform": {"position": list(position)}}}
+
+
+def having(*names, **components):
+    return {"components": {**{name: {} for name in names}, **components}}
+
+
+def parts(**overrides):
+    return {"t": tank(overrides=overrides)}
 
 
 # base, ours, theirs, words of the reason, and the scenes that keeping each side gives where those are not the sides.
@@ -103,14 +114,58 @@ CONFLICTS = {
                                     {"a": A, "t": tank(overrides={"mast": {"parent": "a"}})}, "cycle"),
     "another prefab": ({"t": tank()}, {"t": {"prefab": "heavy.prefab.json"}}, {"t": tank(layer=1)},
                        "changed its prefab"),
+    "an unpacked instance against an empty override": (
+        {"t": tank()}, {"t": tank(layer=1, overrides={"lamp": {}})}, {"t": {}}, "changed its prefab"),
+    "an unpacked instance against a reference to what it lost": (
+        {"t": tank(), "k": B}, {"t": {}, "t/mast": under("t"), "k": B}, {"t": tank(), "k": unit(hp=2, target="t/lamp")},
+        "refers to 't/lamp'"),
+    "a reference into one of two new entities with one id": (
+        {"k": B}, {"t": tank(), "k": unit(hp=2, target="t/lamp")}, {"t": A, "k": B}, "refers to 't/lamp'"),
+    "one id in a restored part and outside it": (
+        parts(mast=None), {"t": tank()}, {**parts(mast=None), "t/lamp": A}, "has that id within"),
     "two renames": ({"a": A}, {"x": A}, {"y": A}, "renamed it to 'y'"),
     "rename and delete": ({"a": A}, {"x": A}, {}, "deleted by theirs"),
+    "a required component": (
+        {"a": having("Collider")}, {"a": having("Glow")}, {"a": {**having("Collider", "RigidBody"), "layer": 1}},
+        "a.RigidBody: with both sides' edits, RigidBody needs a Collider",
+        {"a": {**having("Glow"), "layer": 1}}, {"a": {**having("Collider", "RigidBody", "Glow"), "layer": 1}}),
+    "a required component in an override": (
+        parts(lamp=having("Collider")), {"t": tank()}, parts(lamp=having("Collider", "RigidBody")), "needs a Collider"),
+    "a required component of the prefab": (
+        {"c": {"prefab": "crate.prefab.json"}}, {"c": {"prefab": "crate.prefab.json", **having(Collider=None)}},
+        {"c": {"prefab": "crate.prefab.json", **having("RigidBody")}}, "needs a Collider"),
+    "a required flag": ({"a": {"flags": ["static"]}}, {"a": {}},
+                        {"a": {"flags": ["static"], **having(ConcaveCollider={"mesh": "builtin:cube"})}}, "'static'"),
+    "fields that bound each other": (
+        {"a": having("Camera")}, {"a": having(Camera={"near": 5, "fov": 30})}, {"a": having(Camera={"far": 2})},
+        "'near' must be less", {"a": having(Camera={"near": 5, "fov": 30})},
+        {"a": having(Camera={"far": 2, "fov": 30})}),
+    "a rule that only one way of settling a conflict breaks": (
+        {"a": having("Camera")}, {"a": having(Camera={"near": 5})}, {"a": having(Camera={"near": 1, "far": 2})},
+        "'near' must be less"),
+    "another script against a new property": (
+        {"a": having(Script={"path": "walk.lua"})}, {"a": having(Script={"path": "idle.lua"})},
+        {"a": having(Script={"path": "walk.lua", "properties": {"speed": 3}})}, "speed"),
+    "a removed part that the prefab refers to again": (
+        {"t": tank(**unit(target=None))}, {"t": tank(**unit(target=None), overrides={"turret": None})}, {"t": tank()},
+        "this removes 't/turret'"),
+    "a part that returns below a removed one": (
+        {**parts(lamp={"parent": "t"}), "k": unit(target="t/lamp")},
+        {**parts(lamp={"parent": "t"}, mast=None), "k": unit(target="t/lamp")},
+        {"t": tank(), "k": unit(target="t/lamp")}, "moved 't/lamp' back below 't/mast'"),
+    "one id within a new instance and outside it": ({}, {"t": tank()}, {"t/lamp": A}, "has that id within"),
+    "one id within another prefab and outside it": (
+        {"t": {"prefab": "crate.prefab.json"}}, {"t": tank()}, {"t": {"prefab": "crate.prefab.json"}, "t/lamp": A},
+        "has that id within"),
 }
 
 
 @pytest.mark.parametrize("name", CONFLICTS)
 def test_conflicts(project, name):
     write_project(project)
+    project.scene("crate.prefab.json", {"crate": having("Collider")})
+    project.write("walk.lua", "return { properties = { speed = 1 } }")
+    project.write("idle.lua", "return {}")
     base, ours, theirs, reason, *kept = CONFLICTS[name]
     text, done = merge(project, base, ours, theirs, status=1)
     assert reason in done.stderr
@@ -120,6 +175,34 @@ def test_conflicts(project, name):
         for result in (preferred, keep(text, side)):
             project.write("kept.scene.json", json.loads(result))
             project.run("prefabdiff", "diff", "kept.scene.json", "expected.scene.json")
+
+
+@pytest.mark.parametrize("base, ours, theirs", [
+    ({}, {"x": A}, {"y": B, "c": under("y")}),
+    ({"r": A}, {"x": B}, {"y": unit(hp=3)}),
+    ({"r": A}, {"x": B, "c": under("x", {})}, {"r": unit(hp=3)}),
+    ({"r": A}, {"x": B}, {"r": A, "c": under("r", B)}),
+    ({"r": A}, {"x": B, "r": under("x")}, {"r": tank(**A)}),
+    ({"r": A, "c": under("r", B)}, {"x": {}, "r": under("x"), "c": under("r", B)}, {"r": under("c"), "c": B})])
+def test_a_prefab_keeps_one_root(project, base, ours, theirs):
+    write_project(project)
+    text, done = merge(project, base, ours, theirs, status=1, path="p.prefab.json")
+    assert "a prefab has one root" in done.stderr
+    assert [json.loads(keep(text, side))["entities"] for side in (0, 1)] == [ours, theirs]
+
+
+def test_errors_that_a_side_has_alone_are_no_conflict(project):
+    """Its new field is declared, and its script moved, in files that are not in the work tree yet."""
+    write_project(project)
+    project.write("new.lua", 'return { properties = { friend = { type = "entity" } } }')
+
+    def scene(path, properties, *items):
+        return {"k": {}, "a": having(Script={"path": path, "properties": properties}, Unit={"drops": list(items)})}
+
+    oil, gem, ore = {"item": "oil"}, {"item": "gem", "rare": True}, {"item": "ore"}
+    text = merge(project, scene("old.lua", {}, oil), scene("new.lua", {}, ore, oil),
+                 scene("old.lua", {"friend": "k"}, oil, gem), status=0)[0]
+    assert json.loads(text)["entities"] == scene("new.lua", {"friend": "k"}, ore, oil, gem)
 
 
 def test_markers_hold_just_the_member(project):

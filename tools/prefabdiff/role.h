@@ -9,6 +9,7 @@ typedef struct {
     NcResolver *resolver; /* for scripts' properties and prefabs' hierarchies; may be NULL */
     NcArena *scratch;     /* grows with each call; its owner resets it */
     bool content_only;    /* for finding renames: `parent` and entity fields are left out */
+    NcDiag *diag;         /* what `resolver` reports to; a merge empties it */
 } NcReading;
 
 typedef enum {

@@ -18,7 +18,8 @@ bool nc_session_open(NcSession *session, NcCli *cli, NcStr path) {
     NcSourceImporters importers = nc_cook_importers_open(&session->cook, &session->project);
     NcResolverOptions options = {.importers = importers, .live = true, .ignore_assets = true};
     session->resolver = nc_resolver_open(&session->project, options, &session->diag);
-    session->reading = (NcReading){&session->project.schema, session->resolver, &session->scratch, false};
+    session->reading =
+        (NcReading){&session->project.schema, session->resolver, &session->scratch, .diag = &session->diag};
     return true;
 }
 

@@ -127,8 +127,7 @@ static void withhold_if_orphan(NcSceneMerge *scene, NcMergeEntity *entity) {
     if (entity->is_withheld || !nc_scene_merge_is_lost(scene, side, parent))
         return;
     entity->is_withheld = true;
-    scene->merger->path.size = 0;
-    nc_buffer_put_str(&scene->merger->path, entity->id);
+    nc_scene_merge_set_path(scene, entity);
     nc_merge_report(scene->merger, "added by %s under '%.*s', which %s does not have", nc_side_name(side),
                     NC_STR_ARG(parent), nc_side_name(nc_other_side(side)));
 }

@@ -65,9 +65,13 @@ NcMergeNode *nc_scene_merge_entity_node(NcSceneMerge *scene, NcMergeEntity *enti
     for (NcSide side = NC_BASE; side < NC_SIDE_COUNT; side++)
         if (entity->row.of[side])
             read_node(scene, entity->node, side, entity->row.of[side]->text.value);
-    for (size_t i = first; i < scene->nodes.count; i++)
-        if (scene->nodes.items[i]->removed[NC_OURS] != scene->nodes.items[i]->removed[NC_THEIRS])
+    for (size_t i = first; i < scene->nodes.count; i++) {
+        const bool *removed = scene->nodes.items[i]->removed;
+        if (removed[NC_OURS] != removed[NC_THEIRS]) {
             scene->has_removals = scene->has_losses = true;
+            entity->restores[removed[NC_OURS] ? NC_THEIRS : NC_OURS] |= removed[NC_BASE];
+        }
+    }
     return entity->node;
 }
 
@@ -136,6 +140,26 @@ static NcSide parent_side(NcSceneMerge *scene, const NcMergeNode *node, NcSide s
                        nc_str_equal(node->parents[NC_BASE], node->parents[side]) &&
                        !nc_scene_merge_is_lost(scene, other, node->parents[other]);
     return takes_other ? other : side;
+}
+
+/* An explicit parent is a reference like any other, but nothing is written where a side just drops the override. */
+void nc_scene_merge_pin_lost_returns(NcSceneMerge *scene) {
+    for (size_t i = 0; scene->has_removals && i < scene->nodes.count; i++) {
+        NcMergeNode *node = scene->nodes.items[i];
+        NcSide side = node->parents[NC_OURS].size ? NC_THEIRS : NC_OURS, other = nc_other_side(side);
+        if (node == node->owner->node || !is_moved(node) || node->parents[side].size || node->removed[side] ||
+            node->parents[NC_BASE].size == 0)
+            continue;
+        NcMergeNode *parent = parent_node(scene, node, side);
+        NcMergeNode *remover = parent ? nc_scene_merge_remover(scene, parent, other) : NULL;
+        if (!remover)
+            continue;
+        NcStr reason =
+            nc_str_format(scene->merger->arena, "%s moved '%.*s' back below '%.*s', which %s removes",
+                          nc_side_name(side), NC_STR_ARG(node->id), NC_STR_ARG(remover->id), nc_side_name(other));
+        nc_scene_merge_pin(scene, node, reason.data);
+        nc_scene_merge_pin(scene, remover, reason.data);
+    }
 }
 
 static const char *describe_cycle(NcSceneMerge *scene, const NcMergeNodeArray *cycle) {

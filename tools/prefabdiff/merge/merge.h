@@ -3,7 +3,7 @@
    The result is text, in which a conflict is a pair of alternatives, so it describes two scenes: that of whoever keeps
    ours throughout, and that of whoever keeps theirs. Both must be sound. Wherever an edit would leave one of them with
    a cycle or a dangling id, the members concerned become conflicts, which gives each scene its own side's value back.
-   Each side is sound by itself, so this always ends. */
+   The same goes for edits that break a rule only together. Each side is sound by itself, so this always ends. */
 #pragma once
 
 #include "prefabdiff/role.h"

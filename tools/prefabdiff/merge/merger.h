@@ -111,7 +111,7 @@ const NcJson *nc_merge_parse(NcMerger *merger, const NcMergeMember *member);
 void nc_merge_list(NcMerger *merger, NcRole role, const NcMergeContainer containers[NC_SIDE_COUNT],
                    NcMergeEntryArray *entries);
 
-/* scene.c and hazard.c */
+/* scene.c, hazard.c, hierarchy.c and mixture.c */
 
 /* Merges the members of "entities". */
 void nc_merge_entities(NcMerger *merger, NcMergeContainer containers[NC_SIDE_COUNT], NcMergeEntryArray *entries);
@@ -130,3 +130,6 @@ void nc_merge_keep_targets(NcMerger *merger, NcSide side, NcStr text);
 
 /* Why the member in `role` must be a conflict if the sides differ, or NULL. */
 const char *nc_merge_pin_reason(const NcMerger *merger, NcRole role);
+
+/* Why a member must be a conflict as a whole, though only one side may have changed it; or NULL. */
+const char *nc_merge_hold_reason(const NcMerger *merger, NcMergeRow row);

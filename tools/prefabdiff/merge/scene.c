@@ -54,7 +54,7 @@ static bool same_entity(NcSceneMerge *scene, NcMergeEntity *entity, NcSide a, Nc
     return same;
 }
 
-static void set_path(NcSceneMerge *scene, const NcMergeEntity *entity) {
+void nc_scene_merge_set_path(NcSceneMerge *scene, const NcMergeEntity *entity) {
     scene->merger->path.size = 0;
     nc_buffer_put_str(&scene->merger->path, entity->id);
 }
@@ -92,8 +92,7 @@ static void survey(NcSceneMerge *scene, NcMergeEntity *entity) {
     NcMergeRow row = entity->row;
     nc_scene_merge_rename_references(scene, entity);
     nc_scene_merge_entity_node(scene, entity);
-    nc_scene_merge_enqueue(scene, entity);
-    set_path(scene, entity);
+    nc_scene_merge_set_path(scene, entity);
     if (!row.of[NC_OURS] || !row.of[NC_THEIRS]) {
         if (row.of[NC_BASE])
             scene->has_losses = true;
@@ -102,8 +101,23 @@ static void survey(NcSceneMerge *scene, NcMergeEntity *entity) {
     } else if (row.of[NC_BASE]) {
         check_prefab(scene, entity);
     } else if (!same_entity(scene, entity, NC_OURS, NC_THEIRS)) {
-        entity->is_apart = true;
+        entity->is_apart = scene->has_losses = true;
         nc_merge_report(scene->merger, "added by both sides, with different contents");
+    }
+}
+
+static bool is_edited_by(const NcMergeEntity *entity, NcSide side) {
+    NcMergeRow row = entity->row;
+    return row.of[NC_BASE] && row.of[side] && !nc_token_same(row.of[NC_BASE]->text.value, row.of[side]->text.value);
+}
+
+static void check_mixtures(NcSceneMerge *scene) {
+    for (NcMergeEntity *entity = scene->entities; entity < scene->entities + scene->count; entity++) {
+        if (entity->is_changed && !entity->is_apart && is_edited_by(entity, NC_OURS) &&
+            is_edited_by(entity, NC_THEIRS)) {
+            nc_scene_merge_set_path(scene, entity);
+            nc_scene_merge_check_mixture(scene, entity, role_of(scene, entity));
+        }
     }
 }
 
@@ -112,6 +126,7 @@ static NcMergeEntry merge_deleted(NcSceneMerge *scene, NcMergeEntity *entity) {
     bool is_edited = !same_entity(scene, entity, NC_BASE, keeper);
     if (!is_edited && !entity->is_needed)
         return nc_merge_take(scene->merger, entity->row, deleter);
+    entity->is_needed = true;
     nc_merge_report(scene->merger, "deleted by %s, %s by %s", nc_side_name(deleter),
                     is_edited ? "edited" : "still needed", nc_side_name(keeper));
     return nc_merge_conflict(scene->merger, entity->row);
@@ -120,7 +135,7 @@ static NcMergeEntry merge_deleted(NcSceneMerge *scene, NcMergeEntity *entity) {
 static NcMergeEntry merge_entity(NcSceneMerge *scene, NcMergeEntity *entity) {
     NcMerger *merger = scene->merger;
     NcMergeRow row = entity->row;
-    set_path(scene, entity);
+    nc_scene_merge_set_path(scene, entity);
     NcStr margin = NC_STR("");
     if (row.of[NC_OURS])
         nc_trivia_margin(row.of[NC_OURS]->text.lead, &margin);
@@ -188,6 +203,16 @@ static void merge_queue(NcSceneMerge *scene, NcMergeEntry *entries) {
     }
 }
 
+static void merge_changed(NcSceneMerge *scene, NcMergeEntry *entries) {
+    for (NcMergeEntity *entity = scene->entities; entity < scene->entities + scene->count; entity++) {
+        entity->is_visited = false;
+        if (entity->is_changed)
+            nc_scene_merge_enqueue(scene, entity);
+    }
+    nc_scene_merge_withhold_orphans(scene);
+    merge_queue(scene, entries);
+}
+
 static bool is_changed(NcMergeRow row) {
     if (!row.of[NC_BASE] || !row.of[NC_OURS] || !row.of[NC_THEIRS])
         return true;
@@ -204,6 +229,7 @@ static void free_scene(NcSceneMerge *scene) {
     }
     nc_map_free(&scene->by_id);
     nc_map_free(&scene->nodes_by_id);
+    nc_int_map_free(&scene->held);
     NC_ARRAY_FREE(&scene->nodes);
     NC_ARRAY_FREE(&scene->queue);
     free(scene->entities);
@@ -231,8 +257,11 @@ void nc_merge_entities(NcMerger *merger, NcMergeContainer containers[NC_SIDE_COU
         else
             entries->items[i] = nc_merge_combine(merger, rows.items[i], rows.items[i].of[NC_OURS]->text.value);
     }
-    nc_scene_merge_withhold_orphans(&scene);
-    merge_queue(&scene, entries->items);
+    check_mixtures(&scene);
+    nc_scene_merge_pin_lost_returns(&scene);
+    merge_changed(&scene, entries->items);
+    if (nc_scene_merge_contest_rivals(&scene))
+        merge_changed(&scene, entries->items);
     for (size_t i = 0; i < rows.count; i++)
         entries->items[i].was_first = rows.items[i].of[NC_OURS] == containers[NC_OURS].members;
     merger->path.size = 0;

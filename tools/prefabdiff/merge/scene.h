@@ -13,9 +13,11 @@ typedef struct {
     bool is_changed;   /* the versions are not all the same bytes */
     bool is_withheld;  /* one side added it, and it must not reach the other: it is a conflict as a whole */
     bool is_apart;     /* the sides' versions cannot be mixed: each difference is a conflict */
-    bool is_needed;    /* one side deleted it, and the other still refers to it */
-    bool is_pinned;    /* one of its nodes is */
+    bool is_needed;    /* one side deleted it, and the other edited it or still refers to it */
+    bool is_pinned;    /* one of its nodes is, or one of its members is held */
     bool is_queued, is_visited;
+    bool restores[NC_SIDE_COUNT]; /* a side alone dropped one of its null overrides; known with `node` */
+    const char *mixed_error;      /* what it would have with the edits of both sides; or NULL */
 } NcMergeEntity;
 
 /* A place in the hierarchy: an entity of the file, or one inside an instance. */
@@ -50,6 +52,7 @@ struct NcSceneMerge {
     size_t walk_count;
     bool has_losses;   /* one side lacks something that the other may refer to */
     bool has_removals; /* the sides differ in a null override */
+    NcIntMap held;     /* address of a member's value, ours if it has one -> index of its entity */
 
     NC_ARRAY(NcMergeEntity *) queue;           /* to be merged, or merged again */
     NcMergeHazardArray hazards[NC_SIDE_COUNT]; /* of the entity in hand, in the order of its text */
@@ -59,6 +62,9 @@ struct NcSceneMerge {
 NcStr nc_merge_shorter_id(NcStr id);
 
 void nc_scene_merge_enqueue(NcSceneMerge *scene, NcMergeEntity *entity);
+
+/* Makes the next conflict that is reported one of `entity`. */
+void nc_scene_merge_set_path(NcSceneMerge *scene, const NcMergeEntity *entity);
 
 /* The entity that `id` names, or the instance that it lies within; NULL with neither. */
 NcMergeEntity *nc_scene_merge_owner(NcSceneMerge *scene, NcStr id);
@@ -82,8 +88,23 @@ void nc_scene_merge_pin(NcSceneMerge *scene, NcMergeNode *node, const char *reas
 /* The null override, of `side` alone, that removes an entity inside an instance; or NULL. */
 NcMergeNode *nc_scene_merge_remover(NcSceneMerge *scene, NcMergeNode *node, NcSide side);
 
+/* Pins each move back to a prefab's own parent that the other side removes, and that removal. */
+void nc_scene_merge_pin_lost_returns(NcSceneMerge *scene);
+
 /* Pins the moves that would form a cycle for whoever keeps either side. */
 void nc_scene_merge_break_cycles(NcSceneMerge *scene);
+
+/* mixture.c */
+
+/* For an entity that both sides edited: sees to it that the edits conflict where together they would be an error. Call
+   it before any hazard or pin is known. */
+void nc_scene_merge_check_mixture(NcSceneMerge *scene, NcMergeEntity *entity, NcRole role);
+
+/* rivals.c */
+
+/* Makes conflicts of the edits that would give a prefab two roots, or two entities one id, once all other conflicts
+   are known. Returns whether there were any; the entities must then be merged again. */
+bool nc_scene_merge_contest_rivals(NcSceneMerge *scene);
 
 /* hazard.c */
 

@@ -135,11 +135,18 @@ static NcMergeEntry merge_entities(NcMerger *merger, NcMergeRow row) {
     return finish(merger, row, containers, &entries, true);
 }
 
+/* An empty override changes nothing, yet it is an error over a prefab that lacks its entity. */
+static bool differs(NcMerger *merger, NcRole role, NcMergeRow row) {
+    if (role.kind == NC_ROLE_OVERRIDES)
+        return !nc_token_same(value_of(row.of[NC_OURS]), value_of(row.of[NC_THEIRS]));
+    return !same_meaning(merger, role, row, NC_OURS, NC_THEIRS);
+}
+
 static NcMergeEntry merge_child(NcMerger *merger, NcRole role, NcMergeRow row, bool apart) {
     if (holds_entities(role, row))
         return merge_entities(merger, row);
     NcRole child = nc_role_of_member(merger->reading, role, name_of(row));
-    if (apart && !same_meaning(merger, child, row, NC_OURS, NC_THEIRS))
+    if (apart && differs(merger, child, row))
         return nc_merge_conflict(merger, row);
     size_t path_size = merger->path.size;
     nc_changes_put_step(&merger->path, role, name_of(row));
@@ -247,6 +254,11 @@ static bool merges_as_array(NcRole role, NcMergeRow row) {
 NcMergeEntry nc_merge_member(NcMerger *merger, NcRole role, NcMergeRow row) {
     if (same_bytes(row, NC_OURS, NC_THEIRS))
         return nc_merge_take(merger, row, NC_OURS);
+    const char *reason = nc_merge_hold_reason(merger, row);
+    if (reason) {
+        nc_merge_report(merger, "%s", reason);
+        return nc_merge_conflict(merger, row);
+    }
     if (!merger->scene && same_bytes(row, NC_BASE, NC_THEIRS))
         return nc_merge_take(merger, row, NC_OURS);
     if (!merger->scene && same_bytes(row, NC_BASE, NC_OURS))
