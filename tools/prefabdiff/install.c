@@ -22,9 +22,31 @@ static bool has_rule(NcStr attributes, NcStr pattern) {
     return false;
 }
 
+/* Git matches patterns in their own letter case, so each other spelling that `files` use gets a pattern too. */
+static NcStrArray list_patterns(NcArena *arena, NcStr files) {
+    static const char *const endings[] = {".scene.json", ".prefab.json", ".material.json"};
+    NcStrArray patterns = {0};
+    NcMap seen = {0};
+    for (size_t i = 0; i < NC_COUNT_OF(endings); i++)
+        NC_ARRAY_PUSH(&patterns, nc_str_format(arena, "*%s", endings[i]));
+    NC_ARRAY_PUSH(&patterns, NC_STR(NC_PROJECT_FILE));
+    while (files.size > 0) {
+        NcStr name = nc_str_cut(&files, '\0');
+        for (size_t i = 0; i < NC_COUNT_OF(endings); i++) {
+            NcStr ending = nc_str(endings[i]);
+            if (!nc_str_ends_with_folded(name, ending) || nc_str_ends_with(name, ending))
+                continue;
+            NcStr spelling = nc_str_from(name, name.size - ending.size);
+            if (nc_map_add(&seen, spelling, patterns.count) == patterns.count)
+                NC_ARRAY_PUSH(&patterns, nc_str_format(arena, "*%.*s", NC_STR_ARG(spelling)));
+        }
+    }
+    nc_map_free(&seen);
+    return patterns;
+}
+
 /* Git reads no UTF-16, which is what PowerShell writes, so the file is saved as UTF-8. */
-static bool write_attributes(NcCli *cli, NcStr path) {
-    static const char *const patterns[] = {"*.scene.json", "*.prefab.json", "*.material.json", "project.json"};
+static bool write_attributes(NcCli *cli, NcStr path, NcStr files) {
     NcBytes bytes = {0};
     if (nc_os_file_info(path).type != NC_FILE_MISSING &&
         !nc_os_read_file(&cli->arena, path, NC_LIMIT_JSON_BYTES, &bytes, &cli->diag))
@@ -32,13 +54,16 @@ static bool write_attributes(NcCli *cli, NcStr path) {
     NcStr before = nc_text_decode(&cli->arena, bytes, NULL), line_end = nc_text_layout_of(before).line_end;
     NcBuffer text = {0};
     nc_buffer_put_str(&text, before);
-    for (size_t i = 0; i < NC_COUNT_OF(patterns); i++) {
-        if (has_rule(before, nc_str(patterns[i])))
+    NcStrArray patterns = list_patterns(&cli->arena, files);
+    for (size_t i = 0; i < patterns.count; i++) {
+        if (has_rule(before, patterns.items[i]))
             continue;
         if (text.size > 0 && text.data[text.size - 1] != '\n')
             nc_buffer_put_str(&text, line_end);
-        nc_buffer_format(&text, "%s diff=" DRIVER " merge=" DRIVER "%.*s", patterns[i], NC_STR_ARG(line_end));
+        nc_buffer_format(&text, "%.*s diff=" DRIVER " merge=" DRIVER "%.*s", NC_STR_ARG(patterns.items[i]),
+                         NC_STR_ARG(line_end));
     }
+    NC_ARRAY_FREE(&patterns);
     bool is_current = nc_str_equal(nc_buffer_str(&text), nc_str_from_bytes(bytes));
     bool ok = is_current || nc_os_write_file(path, nc_buffer_bytes(&text), &cli->diag);
     if (ok)
@@ -81,7 +106,7 @@ static bool configure(NcCli *cli, NcStr folder) {
 }
 
 static int run_install(NcCli *cli) {
-    NcStr folder = nc_str(nc_cli_value(cli, "project")), top, root;
+    NcStr folder = nc_str(nc_cli_value(cli, "project")), top, root, files;
     if (!nc_project_find_root(&cli->arena, NC_STR(""), nc_cli_value(cli, "project"), &root, &cli->diag))
         return NC_EXIT_TROUBLE;
     if (!nc_git_run(&cli->arena, folder, (const char *[]){"rev-parse", "--show-toplevel", NULL}, &top, &cli->diag)) {
@@ -92,7 +117,10 @@ static int run_install(NcCli *cli) {
     NcStr home = nc_is_project_root(&cli->arena, root) && nc_path_is_within(root, top, NULL) ? root : top;
     NcStr path = nc_path_relative(&cli->arena, nc_os_working_folder(&cli->arena),
                                   nc_path_join(&cli->arena, home, NC_STR(".gitattributes")));
-    return write_attributes(cli, path) && configure(cli, folder) ? NC_EXIT_OK : NC_EXIT_TROUBLE;
+    const char *list_files[] = {"ls-files", "-z", "--cached", "--others", "--exclude-standard", NULL};
+    bool ok = nc_git_run(&cli->arena, home, list_files, &files, &cli->diag) && write_attributes(cli, path, files) &&
+              configure(cli, folder);
+    return ok ? NC_EXIT_OK : NC_EXIT_TROUBLE;
 }
 
 const NcCommand nc_install_command = {
