@@ -70,6 +70,15 @@ def test_install_keeps_other_rules_and_needs_a_repository(project):
     assert project.read(".gitattributes").startswith("*.png binary\n*.scene.json diff=nckit merge=nckit\n")
 
 
+def test_install_covers_extensions_in_other_letter_cases(repository):
+    for name in ("a.Scene.JSON", "b.Scene.JSON"):
+        repository.scene(f"my game/{name}", {})
+    for _ in range(2):
+        repository.run("prefabdiff", "install", cwd="my game")
+    assert repository.read("my game/.gitattributes").splitlines()[4:] == ["*.Scene.JSON diff=nckit merge=nckit"]
+    assert git(repository, "check-attr", "merge", "my game/a.Scene.JSON").stdout.endswith("merge: nckit\n")
+
+
 @pytest.mark.parametrize("command", [("merge", "--no-edit"), ("rebase",), ("cherry-pick",)])
 def test_git_merges_through_the_driver(repository, command):
     diverge(repository,
@@ -149,6 +158,26 @@ def test_impact_through_variants_and_nesting(repository):
     assert sorted(repository.root.rglob("*")) == files
 
 
+def test_impact_of_changes_to_what_an_instance_removed(repository):
+    repository.scene("my game/bare.prefab.json", {"bare": tank(overrides={"mast": None})})
+    repository.scene("my game/s.scene.json", {
+        "b": {"prefab": "bare.prefab.json"},
+        "t": tank(overrides={"lamp": None, "turret": {"components": {"Glow": None}}})})
+    commit(repository)
+
+    def change(entities):
+        entities["turret"]["components"]["Glow"]["power"] = 3
+        entities["lamp"]["layer"] = 4
+        entities["bulb"] = {"parent": "lamp"}
+
+    edit_prefab(repository, change)
+    masked = [("t/turret", "Glow.power"), ("t/lamp", "layer"), ("t/bulb", ""), ("b/lamp", "layer"), ("b/bulb", "")]
+    assert summary(repository) == {"s.scene.json": ({"b/turret": ["Glow.power"]}, dict.fromkeys(masked, "masked"))}
+    shown = impact(repository).stdout
+    assert "! t/turret (masked) Glow.power: 2 -> 3 in tank.prefab.json is removed in s.scene.json" in shown
+    assert "! b/lamp (masked) layer: 0 -> 4 in tank.prefab.json is removed in bare.prefab.json" in shown
+
+
 def test_impact_finds_overrides_whose_ground_moved(repository):
     repository.scene("my game/s.scene.json", {"t": tank(
         **unit(waves={"changed": [{"index": [0], "value": 9}], "removed": [[2]]}, stats={"a": 2}, drops={"oil": None}),
@@ -177,6 +206,12 @@ def test_impact_of_defaults_and_assets(repository):
         "model": {"components": {"MeshRenderer": {"mesh": "art/a.obj"}}}, "glow": {"components": {"Glow": {}}},
         "cube": {"components": {"MeshRenderer": {"mesh": "builtin:cube", "material": "m.material.json"}}}})
     commit(repository)
+    repository.write("my game/m.material.json", '// Plain.\r\n{"texture": "./t.png",}')
+    impact(repository, status=0)
+    repository.write("my game/m.material.json", {"texture": "t.png", "unlit": True})
+    assert summary(repository) == {"s.scene.json": ({"cube": ["MeshRenderer.material"]}, {})}
+
+    repository.write("my game/m.material.json", '{"texture": "t.png"} // Plain.')
     repository.write("my game/art/a.mtl", "newmtl m\nKd 0 1 0\n")
     Image.new("RGB", (4, 4), "blue").save(repository.root / "my game/t.png")
     glow = {"fields": {"power": {"type": "float", "default": 4}}}

@@ -235,6 +235,7 @@ void nc_impact_close(NcImpact *impact) {
         nc_changes_free(&file->value_changes);
         nc_map_free(&file->value_change_index);
         NC_ARRAY_FREE(&file->findings);
+        NC_ARRAY_FREE(&file->removed_changes);
     }
     nc_asset_graph_close(impact->assets);
     for (size_t i = 0; i < NC_VERSION_COUNT; i++)

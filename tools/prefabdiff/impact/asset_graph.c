@@ -1,6 +1,8 @@
 /* Who uses what, in the work tree. A change is passed from each asset to its users, so cycles cost nothing extra. */
 #include "prefabdiff/impact/impact.h"
 
+#include "base/limit.h"
+#include "prefabdiff/written.h"
 #include "source/file_kind.h"
 
 typedef struct {
@@ -44,9 +46,35 @@ static void add_use(NcAssetGraph *graph, size_t user, NcAssetName asset) {
     NC_ARRAY_PUSH(&graph->nodes.items[used].users, user);
 }
 
+/* Whether a material's file changed in no more than its layout, comments or spelling. */
+static bool is_same_material(NcImpact *impact, NcStr path) {
+    NcArena scratch = {0};
+    NcDiag diag = {0};
+    NcDocument documents[NC_VERSION_COUNT] = {0};
+    const NcJson *roots[NC_VERSION_COUNT] = {NULL};
+    for (size_t v = 0; v < NC_VERSION_COUNT; v++) {
+        NcFiles *files = impact->revisions[v].project.files;
+        NcFile file;
+        NcBytes bytes;
+        if (nc_files_find(files, path, &file) == NC_PATH_FOUND && !file.is_folder &&
+            nc_files_read(files, file, NC_LIMIT_JSON_BYTES, &scratch, &bytes, &diag) &&
+            nc_document_open(&documents[v], path, bytes, &diag))
+            roots[v] = nc_json_parse(&documents[v], documents[v].root, &scratch);
+    }
+    NcReading reading = {&impact->revisions[NC_AFTER].project.schema, .scratch = &scratch};
+    bool same = roots[NC_BEFORE] && roots[NC_AFTER] &&
+                nc_written_same(&reading, nc_role_of_file(&reading, path), roots[NC_BEFORE], roots[NC_AFTER]);
+    for (size_t v = 0; v < NC_VERSION_COUNT; v++)
+        nc_document_close(&documents[v]);
+    nc_diag_free(&diag);
+    nc_arena_free(&scratch);
+    return same;
+}
+
 static void blame(NcAssetGraph *graph, size_t index, NcStr name) {
     const NcFileChange *change = nc_base_files_find(&graph->impact->base, name);
-    if (change && graph->nodes.items[index].cause.size == 0)
+    if (change && graph->nodes.items[index].cause.size == 0 &&
+        !(nc_file_kind(name) == NC_ASSET_MATERIAL && is_same_material(graph->impact, name)))
         graph->nodes.items[index].cause = change->name;
 }
 

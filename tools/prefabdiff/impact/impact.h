@@ -29,6 +29,8 @@ typedef struct {
     NcStr file; /* that holds the override */
 } NcFinding;
 
+typedef NC_ARRAY(NcFinding) NcFindingArray;
+
 enum { NC_PICTURE_DIFFERENCE = NC_VERSION_COUNT, NC_PICTURE_COUNT };
 
 typedef struct {
@@ -41,13 +43,17 @@ typedef struct {
     NcStr name;
     const NcResolved *versions[NC_VERSION_COUNT]; /* NULL where the file is absent */
     NcChanges changes;                            /* changed assets included */
-    NC_ARRAY(NcFinding) findings;
+    NcFindingArray findings;
     NcPictures pictures;
 
     /* Changes of values alone, worked out when first asked for. */
     NcChanges value_changes;
     NcMap value_change_index; /* id -> index in their entities */
     bool has_value_changes;
+
+    /* Changes of prefabs to entities that this file, or a prefab within it, removes; worked out likewise. */
+    NcFindingArray removed_changes;
+    bool has_removed_changes;
 } NcImpactFile;
 
 typedef struct NcAssetGraph NcAssetGraph;
