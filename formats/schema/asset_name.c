@@ -1,6 +1,7 @@
 #include "schema/asset_name.h"
 
 #include "base/number.h"
+#include "base/path.h"
 
 #define CUT_OUT_MARK "#cutout"
 
@@ -41,6 +42,11 @@ NcStr nc_asset_name_split(NcStr name, NcStr *part) {
     if (part)
         *part = nc_str_from(name, end + 1);
     return nc_str_slice(name, 0, end);
+}
+
+bool nc_asset_name_is_short_for(NcStr typed, NcStr scene) {
+    NcStr file = nc_path_name(scene);
+    return nc_str_equal(file, typed) || nc_str_equal(nc_path_stem(nc_path_stem(file)), typed);
 }
 
 NcAssetName nc_asset_name_of_reference(NcStr reference, NcAssetKind kind) {

@@ -48,6 +48,9 @@ static inline bool nc_asset_name_is_builtin(NcStr name) {
    extension, or the empty text. Any other `#` belongs to the path. */
 NcStr nc_asset_name_split(NcStr name, NcStr *part);
 
+/* Whether `typed` is short for a scene's name: "menu" or "menu.scene.json" for "scenes/menu.scene.json". */
+bool nc_asset_name_is_short_for(NcStr typed, NcStr scene);
+
 /* The entry that serves the value of an asset field. */
 NcAssetName nc_asset_name_of_reference(NcStr reference, NcAssetKind kind);
 

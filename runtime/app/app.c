@@ -149,15 +149,13 @@ typedef struct {
 
 static void match_scene(void *context, NcStr name) {
     SceneSearch *search = context;
-    NcStr file = nc_path_name(name);
-    if (nc_str_equal(file, search->wanted) || nc_str_equal(nc_path_stem(nc_path_stem(file)), search->wanted)) {
+    if (nc_asset_name_is_short_for(search->wanted, name)) {
         search->found = name;
         search->matches++;
     }
 }
 
-/* A scene may be named by its path, or by its file's name where no other has that: "menu" for scenes/menu.scene.json.
- */
+/* A scene may be named by its path, or by a short name that no other has. */
 static NcResult request_scene(NcApp *app, NcStr name) {
     SceneSearch search = {.wanted = name};
     nc_assets_list(app->assets, NC_ASSET_SCENE, match_scene, &search);

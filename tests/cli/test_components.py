@@ -189,6 +189,7 @@ def test_decompile_prints_what_flatten_did(project):
     (project.root / "project.json").unlink()
     assert project.run("scenec", "decompile", "a.ncpak").stdout == flat
     assert project.run("scenec", "decompile", "a.ncpak", "--scene", "./a.scene.json").stdout == flat
+    assert project.run("scenec", "decompile", "a.ncpak", "--scene", "a").stdout == flat
     assert "did you mean" in project.run("scenec", "decompile", "a.ncpak", "--scene", "b.scene.json", status=1).stderr
     project.run("scenec", "decompile", "a.scene.json", status=1)
 

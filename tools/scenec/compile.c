@@ -84,6 +84,19 @@ static void hint_scenes(NcCli *cli, const NcPack *pack, NcStr name) {
     nc_buffer_free(&list);
 }
 
+/* NC_NOT_FOUND unless exactly one scene has that short name. */
+static size_t find_by_short_name(const NcPack *pack, NcStr name) {
+    size_t found = NC_NOT_FOUND, count = 0;
+    for (size_t i = 0; i < pack->entry_count; i++) {
+        NcPackEntry entry = nc_pack_entry(pack, i);
+        if (entry.kind == NC_ASSET_SCENE && is_live(pack, i) && nc_asset_name_is_short_for(name, entry.name)) {
+            found = i;
+            count++;
+        }
+    }
+    return count == 1 ? found : NC_NOT_FOUND;
+}
+
 /* The index of the entry that was asked for; or NC_NOT_FOUND, with a message. */
 static size_t choose_scene(NcCli *cli, const NcPack *pack) {
     const char *chosen = nc_cli_value(cli, "scene");
@@ -91,6 +104,8 @@ static size_t choose_scene(NcCli *cli, const NcPack *pack) {
     size_t index = nc_pack_find(pack, name, NC_ASSET_SCENE);
     if (!is_live(pack, index))
         index = nc_pack_find(pack, name, NC_ASSET_PREFAB);
+    if (!is_live(pack, index))
+        index = find_by_short_name(pack, name);
     if (is_live(pack, index))
         return index;
     NcLocation where = nc_location_file(pack->path);
@@ -137,7 +152,7 @@ const NcCommand nc_decompile_command = {
     .max_arguments = 1,
     .summary = "Print a scene of a pack, as flatten printed it",
     .details = "The pack describes its own components, so no project is needed.",
-    .example = "scenec decompile build/game.ncpak\nscenec decompile build/game.ncpak --scene scenes/menu.scene.json",
+    .example = "scenec decompile build/game.ncpak\nscenec decompile build/game.ncpak --scene menu",
     .options =
         (const NcOption[]){{.name = "scene", .value = "NAME", .help = "A scene or prefab (default: the start scene)"},
                            NC_OPTION_ALWAYS_JSON,
