@@ -74,8 +74,16 @@ bool nc_os_output_open(NcOutputFile *file, NcStr path, NcDiag *diag) {
     return true;
 }
 
+/* The disk starts on each full stretch while the next is made, which leaves the commit little to wait for. */
 void nc_os_output_write(NcOutputFile *file, NcBytes bytes) {
-    nc_os_output_write_at(file, file->size, bytes);
+    enum { STRETCH_BYTES = 2 << 20 };
+    for (size_t done = 0; done < bytes.size;) {
+        size_t size = NC_MIN(bytes.size - done, STRETCH_BYTES - file->size % STRETCH_BYTES);
+        nc_os_output_write_at(file, file->size, (NcBytes){bytes.data + done, size});
+        done += size;
+        if (file->size % STRETCH_BYTES == 0 && !file->skip_sync && !file->direct)
+            sync_file_range(file->descriptor, (off_t)file->size - STRETCH_BYTES, STRETCH_BYTES, SYNC_FILE_RANGE_WRITE);
+    }
 }
 
 void nc_os_output_write_pieces(NcOutputFile *file, const NcStr *pieces, size_t count) {
