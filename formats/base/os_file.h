@@ -37,7 +37,7 @@ void nc_os_unmap_file(NcBytes mapping);
    A target that is a symbolic link is followed, and one that is a device or pipe is written directly. */
 typedef struct {
     int descriptor, error;
-    uint64_t size;
+    uint64_t size, primed_size;
     bool skip_sync; /* for files that are checked when read, such as cache entries */
     bool direct;
     char *target, *temporary;
@@ -45,6 +45,12 @@ typedef struct {
 
 /* Creates missing folders. The new file keeps the permissions of the one that it replaces. */
 NC_MUST_USE bool nc_os_output_open(NcOutputFile *file, NcStr path, NcDiag *diag);
+
+/* Opens an output that starts as a synced copy of its target, and is written from its start like any other. Bytes that
+   are there already are skipped, so a large file that changes little is then replaced quickly. Fails, in silence, where
+   the copy would need a name or the target is a link. */
+bool nc_os_output_open_primed(NcOutputFile *file, NcStr path);
+
 void nc_os_output_write(NcOutputFile *file, NcBytes bytes);
 void nc_os_output_write_pieces(NcOutputFile *file, const NcStr *pieces, size_t count);
 void nc_os_output_write_at(NcOutputFile *file, uint64_t offset, NcBytes bytes);

@@ -44,7 +44,7 @@ static int open_temporary(NcOutputFile *file) {
     /* An unnamed file can only be given a name through /proc. */
     if (access("/proc/self/fd", X_OK) == 0) {
         int descriptor =
-            open(nc_os_path(&folder, nc_path_folder(nc_str(file->target))), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+            open(nc_os_path(&folder, nc_path_folder(nc_str(file->target))), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
         if (descriptor >= 0)
             return descriptor;
     }
@@ -71,6 +71,23 @@ bool nc_os_output_open(NcOutputFile *file, NcStr path, NcDiag *diag) {
     /* Some file systems have no permissions to keep, and that is no failure. */
     if (exists && !file->direct)
         fchmod(file->descriptor, old.st_mode & 0777);
+    return true;
+}
+
+bool nc_os_output_open_primed(NcOutputFile *file, NcStr path) {
+    NcBytes old;
+    if (!nc_os_map_file(path, &old, NULL))
+        return false;
+    bool ok = nc_os_output_open(file, path, NULL) && !file->temporary && nc_str_is(path, file->target);
+    if (ok)
+        nc_os_output_write(file, old);
+    nc_os_unmap_file(old);
+    if (!ok || file->error || fsync(file->descriptor) != 0) {
+        nc_os_output_discard(file);
+        return false;
+    }
+    file->primed_size = file->size;
+    file->size = 0;
     return true;
 }
 
@@ -103,8 +120,21 @@ void nc_os_output_write_pieces(NcOutputFile *file, const NcStr *pieces, size_t c
     nc_buffer_free(&gathered);
 }
 
+static bool is_there_already(const NcOutputFile *file, uint64_t offset, NcBytes bytes) {
+    if (offset + bytes.size > file->primed_size)
+        return false;
+    uint8_t present[32 << 10];
+    for (size_t done = 0; done < bytes.size; done += sizeof present) {
+        size_t size = NC_MIN(bytes.size - done, sizeof present);
+        if (pread(file->descriptor, present, size, (off_t)(offset + done)) != (ssize_t)size ||
+            memcmp(present, bytes.data + done, size) != 0)
+            return false;
+    }
+    return true;
+}
+
 void nc_os_output_write_at(NcOutputFile *file, uint64_t offset, NcBytes bytes) {
-    if (!file->error)
+    if (!file->error && !is_there_already(file, offset, bytes))
         file->error =
             nc_os_write_all(file->descriptor, bytes, file->direct && offset == file->size ? -1 : (int64_t)offset);
     file->size = NC_MAX(file->size, offset + bytes.size);
@@ -127,6 +157,8 @@ static void sync_folder_of(const char *path) {
 }
 
 static bool replace_target(NcOutputFile *file) {
+    if (file->size < file->primed_size && ftruncate(file->descriptor, (off_t)file->size) != 0)
+        return false;
     if (!file->skip_sync && fsync(file->descriptor) != 0)
         return false;
     if (!file->temporary) {

@@ -150,6 +150,9 @@ typedef struct {
 /* NULL on failure. The target is untouched until the pack is finished. */
 NC_MUST_USE NcPackWriter *nc_pack_writer_open(NcStr path, NcDiag *diag);
 
+/* The same for an output that is open and unwritten. It is taken over, and `file` is zeroed. */
+NcPackWriter *nc_pack_writer_open_output(NcOutputFile *file);
+
 /* Appends the finished pack to `out`, which is empty, instead of writing a file. */
 NcPackWriter *nc_pack_writer_open_buffer(NcBuffer *out);
 

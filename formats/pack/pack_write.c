@@ -39,11 +39,14 @@ static void align(NcPackWriter *writer, size_t alignment) {
 }
 
 NcPackWriter *nc_pack_writer_open(NcStr path, NcDiag *diag) {
+    NcOutputFile file;
+    return nc_os_output_open(&file, path, diag) ? nc_pack_writer_open_output(&file) : NULL;
+}
+
+NcPackWriter *nc_pack_writer_open_output(NcOutputFile *file) {
     NcPackWriter *writer = nc_alloc_zero(1, sizeof *writer);
-    if (!nc_os_output_open(&writer->file, path, diag)) {
-        free(writer);
-        return NULL;
-    }
+    writer->file = *file;
+    *file = (NcOutputFile){0};
     emit_zeros(writer, sizeof(NcPackHeader));
     return writer;
 }

@@ -1,3 +1,4 @@
+import shutil
 import signal
 
 from building import PACK, clean_pack, image, pack_bytes, showing, tetrahedron, write_game
@@ -40,6 +41,19 @@ def test_watch_follows_every_way_of_saving(project):
 
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 0
+
+
+def test_watch_writes_the_same_packs_as_they_grow_shrink_and_lose_their_folder(project):
+    write_game(project)
+    project.start("ncbuild", "watch", log="../watch.log")
+    wait_for_current_pack(project)
+    for count in (3000, 1, 2, 2000):
+        project.scene("main.scene.json", {f"e{i}": showing("builtin:cube") for i in range(count)})
+        wait_for_current_pack(project)
+        if count == 2:
+            shutil.rmtree(project.root / "build")
+    assert [path.name for path in (project.root / "build").iterdir()] == ["game.ncpak"]
+    assert "error" not in project.read("../watch.log")
 
 
 def test_watch_sees_a_mended_side_file_of_a_failed_import(project):

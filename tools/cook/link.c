@@ -81,7 +81,7 @@ static void add_step(const NcGraph *graph, const NcStep *step, const NcStoredBlo
     }
 }
 
-bool nc_link_add(const NcGraph *graph, const NcStepArray *steps, NcPackWriter *writer, NcDiag *diag) {
+static bool add_steps(const NcGraph *graph, const NcStepArray *steps, NcPackWriter *writer, NcDiag *diag) {
     Batch *batch = nc_alloc_zero(1, sizeof *batch);
     batch->graph = graph;
     bool ok = true;
@@ -100,5 +100,24 @@ bool nc_link_add(const NcGraph *graph, const NcStepArray *steps, NcPackWriter *w
         }
     }
     free(batch);
+    return ok;
+}
+
+static bool is_typed_by_hand(const NcStep *step) {
+    NcAssetKind kind = nc_step_name(step).kind;
+    return kind == NC_ASSET_SCENE || kind == NC_ASSET_PREFAB || kind == NC_ASSET_SCRIPT || kind == NC_ASSET_MATERIAL;
+}
+
+/* What people type changes most often. It goes last, so that an edit moves none of the large blobs. */
+bool nc_link_add(const NcGraph *graph, const NcStepArray *steps, NcPackWriter *writer, NcDiag *diag) {
+    NcStepArray placed = {0};
+    for (int typed = 0; typed < 2; typed++) {
+        for (size_t i = 0; i < steps->count; i++) {
+            if (is_typed_by_hand(steps->items[i]) == typed)
+                NC_ARRAY_PUSH(&placed, steps->items[i]);
+        }
+    }
+    bool ok = add_steps(graph, &placed, writer, diag);
+    NC_ARRAY_FREE(&placed);
     return ok;
 }

@@ -122,8 +122,16 @@ static bool reuse_last_build(Builder *builder) {
 
 /* ---- The pack ---- */
 
+/* A pack that is not as it was left may have lost its folder, or have new permissions. */
+static NcPackWriter *open_pack(Builder *builder, NcStr path) {
+    NcOutputFile *primed = builder->options->head_start;
+    if (primed && primed->target && nc_str_is(path, primed->target) && pack_is_as_left(&builder->past, path))
+        return nc_pack_writer_open_output(primed);
+    return nc_pack_writer_open(path, &builder->diag);
+}
+
 static bool write_pack(Builder *builder, const NcStepArray *steps, const NcPackInfo *info, NcStr path) {
-    NcPackWriter *writer = nc_pack_writer_open(path, &builder->diag);
+    NcPackWriter *writer = open_pack(builder, path);
     if (!writer)
         return false;
     if (nc_link_add(&builder->graph, steps, writer, &builder->diag) && builder->project.budgets.pack_bytes.limit)

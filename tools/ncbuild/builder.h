@@ -13,7 +13,8 @@ typedef struct {
     NcSharedCacheOptions shared;
     NcShard shard;
     bool strict, explain;
-    bool watching; /* a failed build then stamps every folder, since the mend may come anywhere */
+    bool watching;            /* a failed build then stamps every folder, since the mend may come anywhere */
+    NcOutputFile *head_start; /* NULL, closed, or primed with the last pack; it is used up if the new one can use it */
 } NcBuildOptions;
 
 typedef struct {

@@ -12,6 +12,7 @@ typedef struct {
     NcCli *cli;
     NcBuildOptions options;
     NcWatcher *watcher;
+    NcOutputFile next_pack;
     NcHash128 last_messages;
     bool has_built;
 } Watch;
@@ -81,6 +82,14 @@ static void report(Watch *watch, const NcBuildResult *result, int64_t elapsed_ns
     watch->has_built = true;
 }
 
+/* Most of the next pack will be this one's bytes, so they go to the disk now, while nobody waits. */
+static void prepare_next_pack(Watch *watch, const NcBuildResult *result) {
+    if (result->pack_written)
+        nc_os_output_discard(&watch->next_pack);
+    if (result->ok && !watch->next_pack.target)
+        nc_os_output_open_primed(&watch->next_pack, result->pack);
+}
+
 static int run_watch(NcCli *cli) {
     Watch watch = {.cli = cli};
     if (!nc_build_read_options(cli, &watch.options))
@@ -88,6 +97,7 @@ static int run_watch(NcCli *cli) {
     watch.options.profile = nc_command_profile(cli);
     watch.options.output = nc_str(nc_cli_value(cli, "output"));
     watch.options.watching = true;
+    watch.options.head_start = &watch.next_pack;
     if (watch.options.output.size && !nc_command_check_pack_path(cli, watch.options.output))
         return NC_EXIT_TROUBLE;
     watch.watcher = nc_os_watcher_create(&cli->diag);
@@ -101,10 +111,12 @@ static int run_watch(NcCli *cli) {
         nc_build(&watch.options, &result, &cli->diag);
         if (!nc_os_interrupted()) {
             report(&watch, &result, nc_os_clock_ns() - began_ns);
+            prepare_next_pack(&watch, &result);
             wait_for_change(&watch, &result);
         }
         nc_build_free(&result);
     }
+    nc_os_output_discard(&watch.next_pack);
     nc_os_watcher_destroy(watch.watcher);
 
     /* Being told to stop is success, whatever was broken meanwhile. */
