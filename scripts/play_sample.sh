@@ -23,7 +23,7 @@ play_in_window() {
 ncbuild build sample_project
 if [ "$1" = dev ]; then
     ncbuild watch sample_project &
-    trap 'kill $! 2>/dev/null; wait' EXIT
+    trap 'kill $! 2>/dev/null || true; wait' EXIT
     trap 'exit 130' INT TERM
     play_in_window --watch
 elif [ -n "${DISPLAY:-}" ]; then
