@@ -1,11 +1,11 @@
-/* Declarations and three documents, parted by NULs. Keeping either side of their merge is well formed, and the patch
-   from one to another leaves nothing to tell them apart. */
+/* A project of two prefabs, and three documents, parted by NULs. Keeping either side of their merge is well formed, and
+   the patch from one to another leaves nothing to tell them apart. */
 #include "fuzz.h"
 
+#include "memory_project.h"
 #include "prefabdiff/diff/written_diff.h"
 #include "prefabdiff/merge/merge.h"
 #include "prefabdiff/patch.h"
-#include "source/declare.h"
 #include "source/member_text.h"
 
 /* Longer than a comment of the input is likely to hold. */
@@ -14,7 +14,7 @@ enum { MARKER_SIZE = 200 };
 static void keep_side(NcBuffer *out, NcStr merged, NcSide side) {
     NcSide region = NC_BASE;
     while (merged.size > 0) {
-        NcStr line = nc_str_cut(&merged, '\n');
+        NcStr line = nc_str_cut_line(&merged);
         if (line.size >= MARKER_SIZE && strchr("<=>", line.data[0]) &&
             memcmp(line.data, line.data + 1, MARKER_SIZE - 1) == 0) {
             region = line.data[0] == '<' ? NC_OURS : line.data[0] == '=' ? NC_THEIRS : NC_BASE;
@@ -72,23 +72,25 @@ static void check_patch(const NcReading *reading, const NcDocument *before, cons
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     NcStr rest = {(const char *)data, size};
-    NcArena arena = {0}, scratch = {0};
+    NcArena scratch = {0};
     NcDiag diag = {0};
-    NcDocument documents[1 + NC_SIDE_COUNT];
-    bool ok = true;
+    MemoryProject memory = {.names = {"heavy.prefab.json", "project.json", "tank.prefab.json"}};
+    bool ok = memory_project_open(&memory, &rest, &diag);
+    NcDocument documents[NC_SIDE_COUNT];
     for (size_t i = 0; i < NC_COUNT_OF(documents); i++)
         ok &= nc_document_open(&documents[i], NC_STR("input"), nc_str_bytes(nc_str_cut(&rest, '\0')), &diag);
-    NcSchema schema;
-    if (ok && nc_declare_schema(&arena, nc_json_parse(documents, documents[0].root, &arena), &schema, &diag)) {
-        NcReading reading = {.schema = &schema, .scratch = &scratch};
-        check_merge(&reading, documents + 1, NC_BASE);
-        check_merge(&reading, documents + 1, NC_THEIRS);
-        check_patch(&reading, &documents[2], &documents[3]);
+    if (ok) {
+        NcResolver *resolver = nc_resolver_open(&memory.project, (NcResolverOptions){0}, &diag);
+        NcReading reading = {&memory.project.schema, resolver, &scratch, .diag = &diag};
+        check_merge(&reading, documents, NC_BASE);
+        check_merge(&reading, documents, NC_THEIRS);
+        check_patch(&reading, &documents[NC_OURS], &documents[NC_THEIRS]);
+        nc_resolver_close(resolver);
     }
+    nc_project_close(&memory.project);
     for (size_t i = 0; i < NC_COUNT_OF(documents); i++)
         nc_document_close(&documents[i]);
     nc_diag_free(&diag);
     nc_arena_free(&scratch);
-    nc_arena_free(&arena);
     return 0;
 }

@@ -2,31 +2,8 @@
    resolved must be sound, and a scene with no errors must flatten to a fixed point. */
 #include "fuzz.h"
 
+#include "memory_project.h"
 #include "source/references.h"
-
-/* In byte order, as a listing is. */
-static const char *const names[] = {"a.prefab.json",   "b.prefab.json", "c.prefab.json",  "m.material.json",
-                                    "main.scene.json", "project.json",  "room.scene.json"};
-
-enum { FILE_COUNT = NC_COUNT_OF(names) };
-
-static bool read_file(void *context, NcStr path, uint64_t limit, NcArena *arena, NcBytes *bytes, NcDiag *diag) {
-    (void)limit, (void)arena, (void)diag;
-    const NcStr *texts = context;
-    size_t index = 0;
-    while (!nc_str_is(path, names[index]))
-        index++;
-    *bytes = nc_str_bytes(texts[index]);
-    return true;
-}
-
-static bool list_files(void *context, NcStr folder, NcArena *arena, NcSourceList *list) {
-    (void)context, (void)folder;
-    *list = (NcSourceList){.items = NC_NEW_ARRAY(arena, NcSourceEntry, FILE_COUNT), .count = FILE_COUNT};
-    for (size_t i = 0; i < FILE_COUNT; i++)
-        list->items[i].name = nc_str(names[i]);
-    return true;
-}
 
 static void check_target(void *context, const NcType *type, NcStr target) {
     (void)type;
@@ -90,15 +67,13 @@ static void resolve_all(NcProject *project, NcDiag *diag) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    NcStr texts[FILE_COUNT], rest = {(const char *)data, size};
-    for (size_t i = 0; i < FILE_COUNT; i++)
-        texts[i] = nc_str_cut(&rest, '\0');
+    NcStr rest = {(const char *)data, size};
     NcDiag diag = {0};
-    NcProject project;
-    if (nc_project_open(&project, NC_STR("/"), (NcSourceFiles){texts, read_file, list_files}, &diag) ||
-        project.schema_ok)
-        resolve_all(&project, &diag);
-    nc_project_close(&project);
+    MemoryProject memory = {.names = {"a.prefab.json", "b.prefab.json", "c.prefab.json", "m.material.json",
+                                      "main.scene.json", "project.json", "room.scene.json"}};
+    if (memory_project_open(&memory, &rest, &diag))
+        resolve_all(&memory.project, &diag);
+    nc_project_close(&memory.project);
     nc_diag_free(&diag);
     return 0;
 }
