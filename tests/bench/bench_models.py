@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 
-from harness import ROOT
+from harness import ROOT, in_turns
 
 sys.path.append(str(ROOT / "tests/cli"))
 from geometry import Gltf, torus  # noqa: E402
@@ -42,13 +42,16 @@ def compare(bench, what, files, is_large):
         {"include": ["main.scene.json", "*.glb" if "m.obj" not in files else "*.obj"],
          "import": [{"match": "*", "lods": 0}]}))
 
-    def forget():
+    def build():
         shutil.rmtree(folder / ".nc", ignore_errors=True)
         (folder / "out.ncpak").unlink(missing_ok=True)
+        return bench.once("ncbuild", "build", "--profile", "release", "-o", "out.ncpak", cwd=folder)
 
-    ours = bench.measure("ncbuild", "build", "--profile", "release", "-o", "out.ncpak", cwd=folder, before=forget)
-    theirs = bench.measure("xargs", "-P", len(os.sched_getaffinity(0)), "-I{}", "gltfpack", "-cc", "-i", "{}",
-                           "-o", "peer/{}.glb", cwd=folder, stdin=folder / "names.txt")
+    def gltfpack():
+        return bench.once("xargs", "-P", len(os.sched_getaffinity(0)), "-I{}", "gltfpack", "-cc", "-i", "{}",
+                          "-o", "peer/{}.glb", cwd=folder, stdin=folder / "names.txt")
+
+    ours, theirs = in_turns(build, gltfpack)
     bench.ratio(f"{what}: time", ours.wall, "gltfpack", theirs.wall, 1)
     bench.ratio(f"{what}: CPU time", ours.cpu, "gltfpack", theirs.cpu, None)
     if is_large:

@@ -21,6 +21,15 @@ class Cost:
     memory: float  # peak resident bytes of the largest process
 
 
+def median_cost(costs):
+    return Cost(*(statistics.median(getattr(cost, key) for cost in costs) for key in ("wall", "cpu", "memory")))
+
+
+def in_turns(*sides, runs=7):
+    """The median of the Cost that each function returns. They take turns, as a shared machine's speed drifts."""
+    return [median_cost(costs) for costs in zip(*([side() for side in sides] for _ in range(runs)))]
+
+
 class Bench:
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -51,7 +60,7 @@ class Bench:
             if before:
                 before()
             costs.append(self.once(*command, **options))
-        return Cost(*(statistics.median(getattr(cost, key) for cost in costs) for key in ("wall", "cpu", "memory")))
+        return median_cost(costs)
 
     def ratio(self, what, ours, peer, theirs, target, unit="s"):
         """Records `ours / theirs` against its largest allowed value (None: for scale only). Units: s, B or a word."""
