@@ -74,15 +74,19 @@ bool nc_os_output_open(NcOutputFile *file, NcStr path, NcDiag *diag) {
     return true;
 }
 
-bool nc_os_output_open_primed(NcOutputFile *file, NcStr path) {
+static bool copy_target(NcOutputFile *file) {
     NcBytes old;
-    if (!nc_os_map_file(path, &old, NULL))
+    if (!nc_os_map_file(nc_str(file->target), &old, NULL))
         return false;
-    bool ok = nc_os_output_open(file, path, NULL) && !file->temporary && nc_str_is(path, file->target);
-    if (ok)
-        nc_os_output_write(file, old);
+    nc_os_output_write(file, old);
     nc_os_unmap_file(old);
-    if (!ok || file->error || fsync(file->descriptor) != 0) {
+    return !file->error && fsync(file->descriptor) == 0;
+}
+
+bool nc_os_output_open_primed(NcOutputFile *file, NcStr path) {
+    if (nc_os_file_info(path).type != NC_FILE_REGULAR || !nc_os_output_open(file, path, NULL))
+        return false;
+    if (file->temporary || !nc_str_is(path, file->target) || !copy_target(file)) {
         nc_os_output_discard(file);
         return false;
     }
