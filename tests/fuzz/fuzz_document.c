@@ -1,6 +1,9 @@
-/* Any bytes as a document. What is accepted must parse, locate, and format to a fixed point with the same meaning. */
+/* Any bytes as a document. What is accepted must parse, locate, format to a fixed point with the same meaning, and
+   open as a game's data. */
 #include "fuzz.h"
 
+#include "pack/data.h"
+#include "project/data_file.h"
 #include "json/format.h"
 #include "json/json.h"
 
@@ -29,6 +32,17 @@ static void check_format(const NcDocument *document, const NcJson *root, NcArena
     nc_buffer_free(&twice);
 }
 
+static void check_as_data(const NcDocument *document, NcDiag *diag) {
+    NcBuffer tokens = {0}, blob = {0};
+    NcDataView view;
+    if (nc_data_file_encode(document, &tokens, diag)) {
+        nc_data_write(&blob, (NcDataView){nc_str_bytes(document->text), nc_buffer_bytes(&tokens)});
+        NC_ASSERT(nc_data_open(&view, nc_buffer_bytes(&blob), document->name, diag));
+    }
+    nc_buffer_free(&tokens);
+    nc_buffer_free(&blob);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     NcArena arena = {0};
     NcDiag diag = {0};
@@ -38,8 +52,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (document.well_formed) {
         const NcJson *root = nc_json_parse(&document, document.root, &arena);
         check_spans(&document, root);
-        if (ok)
+        if (ok) {
             check_format(&document, root, &arena, &diag);
+            check_as_data(&document, &diag);
+        }
     }
     nc_document_close(&document);
     nc_diag_free(&diag);

@@ -6,7 +6,7 @@
 #include "scene/resolver.h"
 #include "tests/unit/memory_import.h"
 
-enum { LEVEL = 1 };
+enum { PREFAB, LEVEL };
 
 static bool model_nodes(void *context, NcStr path, const NcImportSettings *settings, NcArena *arena, NcModelView *model,
                         NcDiag *diag) {
@@ -40,6 +40,7 @@ static void resolve_level(MemoryProject *memory, NcDiag *diag) {
         NC_ARRAY_FREE(&layers);
         nc_arena_free(&arena);
     }
+    nc_resolved_verify(nc_resolver_prefab(resolver, nc_str(memory->names[PREFAB])), &memory->project.schema);
     nc_resolver_close(resolver);
 }
 

@@ -1,5 +1,5 @@
-/* The project reader, the resolver and the reference visitor, on files that the input holds between NULs. Whatever is
-   resolved must be sound, and a scene with no errors must flatten to a fixed point. */
+/* The project reader, its rules, the resolver and the reference visitor, on files that the input holds between NULs.
+   Whatever is resolved must be sound, and a scene with no errors must flatten to a fixed point. */
 #include "fuzz.h"
 
 #include "memory_project.h"
@@ -39,6 +39,8 @@ static void resolve_all(NcProject *project, NcDiag *diag) {
     NcIncludedArray included = {0};
     bool ok = nc_project_included(project, &included, diag);
     NcResolver *resolver = nc_resolver_open(project, (NcResolverOptions){0}, diag);
+    nc_resolver_enforce_rules(resolver);
+    nc_project_check_rules(project, diag);
     for (size_t i = 0; i < included.count; i++) {
         NcAssetKind kind = included.items[i].asset.kind;
         if (kind != NC_ASSET_SCENE && kind != NC_ASSET_PREFAB)
@@ -62,8 +64,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     NcDiag diag = {0};
     MemoryProject memory = {.names = {"a.prefab.json", "b.prefab.json", "c.prefab.json", "m.material.json",
                                       "main.scene.json", "project.json", "room.scene.json"}};
-    if (memory_project_open(&memory, &rest, &diag))
+    if (memory_project_open(&memory, &rest, &diag)) {
+        nc_message_rules_impose(&memory.project, &diag);
         resolve_all(&memory.project, &diag);
+    }
     nc_project_close(&memory.project);
     nc_diag_free(&diag);
     return 0;

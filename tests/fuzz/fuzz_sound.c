@@ -1,4 +1,5 @@
-/* The WAV reader, and the check of Ogg pages. What is read must be written and read back the same. */
+/* The WAV reader, the check of Ogg pages, and our use of libsndfile. What is read must be written and read back the
+ * same. */
 #include "fuzz.h"
 
 #include "import/sound/samples.h"
@@ -8,7 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     NcDiag diag = {0};
     NcSamples first = {0}, second = {0};
     NcBuffer file = {0}, blob = {0};
-    if (size && !nc_ogg_check(bytes, NC_STR("a"), &diag) && nc_wav_read(&first, bytes, size % 2, NC_STR("a"), &diag)) {
+    if (size && !nc_ogg_check(bytes, NC_STR("a"), &diag) &&
+        (data[0] == 'R' ? nc_wav_read : nc_sndfile_read)(&first, bytes, size % 2, NC_STR("a"), &diag)) {
         nc_sound_write(&blob, first.header, nc_buffer_bytes(&first.data));
         nc_wav_write(&file, &first.header, nc_buffer_bytes(&first.data));
         NC_ASSERT(nc_wav_read(&second, nc_buffer_bytes(&file), false, NC_STR("b"), &diag));

@@ -1,8 +1,12 @@
 import json
 
 from leveling import COMPONENTS, empty, level_gltf, node
+from seeds_model_source import animated_gltf
 
 COIN = {"entities": {"coin": {"components": {"Coin": {}}}, "glow": {"parent": "coin"}}}
+ACTOR = {"entities": {"actor": {"prefab": "level.gltf", "components": {"Animator": {"clip": "walk"}}}, "double": {
+    "parent": "actor", "components": {"MeshRenderer": {"mesh": "level.gltf"}, "Morph": {"weights": {"smile": 1}},
+                                      "Animator": {"clip": "talk", "mix_clip": "walk", "mix_root": "face"}}}}}
 RULES = [{"match": "Wall*", "collider": "box", "visible": True}, {"match": "Note", "remove": True},
          {"match": "Rock*", "layer": 2, "components": {"Coin": {"value": 3}}}]
 
@@ -18,5 +22,6 @@ def seeds(project):
     level = json.loads(gltf.text())
     projects = [{"version": 2, "components": COMPONENTS, "import": [{"match": "*", **rule}]}
                 for rule in ({}, {"nodes": RULES, "up": "z"})]
-    return ["\0".join(json.dumps(file, separators=(",", ":")) for file in (COIN, level, settings)).encode()
-            for settings in projects]
+    inputs = [(COIN, level, settings) for settings in projects]
+    inputs.append((ACTOR, json.loads(animated_gltf().text()), projects[0]))
+    return ["\0".join(json.dumps(file, separators=(",", ":")) for file in files).encode() for files in inputs]

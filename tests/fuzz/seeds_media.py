@@ -1,7 +1,7 @@
 """The smallest valid blob of each kind and pixel format, written as docs/formats and formats/pack describe them."""
 import struct
 
-BLOCKS = {1: (1, 4), 2: (1, 1), 3: (4, 8), 4: (4, 16), 5: (4, 8), 6: (4, 16), 7: (1, 4)}
+BLOCKS = {1: (1, 4), 2: (1, 1), 3: (4, 8), 4: (4, 16), 5: (4, 8), 6: (4, 16), 7: (1, 4), 8: (4, 16), 9: (4, 16)}
 
 
 def padded(data):

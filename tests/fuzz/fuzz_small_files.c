@@ -1,8 +1,10 @@
-/* The small files that the player reads, chosen by the first byte: a replay, settings, a script blob, a saved table,
-   a pack's actions. */
+/* Small readers, chosen by the first byte: of a replay, settings, a script blob, a saved table, a pack's actions, a
+   converter's list of prerequisites, and a Windows program. */
 #include "fuzz.h"
 
 #include "base/hash.h"
+#include "build/convert/depfile.h"
+#include "os/exe_file.h"
 #include "pack/script.h"
 #include "platform/replay.h"
 #include "platform/settings.h"
@@ -61,9 +63,36 @@ static void read_actions(NcBytes bytes, NcDiag *diag) {
     nc_input_free(&input);
 }
 
+static void read_depfile(NcBytes file, NcDiag *diag) {
+    (void)diag;
+    NcArena arena = {0};
+    NcStrArray paths = {0};
+    nc_depfile_parse(nc_str_from_bytes(file), &arena, &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        NC_ASSERT(paths.items[i].size > 0);
+    NC_ARRAY_FREE(&paths);
+    nc_arena_free(&arena);
+}
+
+static void read_program(NcBytes file, NcDiag *diag) {
+    (void)diag;
+    NcStrArray imports = {0};
+    NcBuffer copy = {0};
+    nc_exe_list_imports(file, &imports);
+    for (size_t i = 0; i < imports.count; i++)
+        nc_buffer_put_str(&copy, imports.items[i]);
+    if (nc_exe_is_program(file)) {
+        copy.size = 0;
+        nc_buffer_append(&copy, file.data, file.size);
+        nc_exe_drop_console((uint8_t *)copy.data, copy.size);
+    }
+    nc_buffer_free(&copy);
+    NC_ARRAY_FREE(&imports);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static void (*const readers[])(NcBytes, NcDiag *) = {read_replay, read_settings, read_script, read_table,
-                                                         read_actions};
+    static void (*const readers[])(NcBytes, NcDiag *) = {read_replay,  read_settings, read_script, read_table,
+                                                         read_actions, read_depfile,  read_program};
     NcDiag diag = {0};
     if (size > 0)
         readers[data[0] % NC_COUNT_OF(readers)]((NcBytes){data + 1, size - 1}, &diag);

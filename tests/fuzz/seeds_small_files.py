@@ -1,5 +1,6 @@
 from game import Game
 from harness import ROOT
+from test_bundle_for_windows import windows_file
 
 
 def seeds(project):
@@ -12,3 +13,5 @@ def seeds(project):
     yield b"\3" + save.read_bytes()[:-8]
     name, key = ((len(text).to_bytes(8, "little") + text) for text in (b"jump", b"space"))
     yield b"\4" + name + bytes(12) + b"\1\0\0\0" + key
+    yield b"\5" b"out.png: a.xcf b\\ c.txt \\\r\n  C:\\art\\d$$.png # why\n\nb\\#: \n"
+    yield b"\6" + windows_file("KERNEL32.dll", "a.dll")
