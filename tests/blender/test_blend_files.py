@@ -180,3 +180,64 @@ def test_a_character_plays_each_of_its_actions_and_what_is_lost_is_named(project
     for clip, top in ("Jump", 3), ("Leap", 4):
         points = pose(project, "hero.blend", clip, 1, "build/game.ncpak").points
         assert points[:, 1].max() == pytest.approx(top, abs=0.01)
+
+
+SUBTLE = """
+    def add(name, data=None, parent=None, hidden=False):
+        made = bpy.data.objects.new(name, data)
+        bpy.context.scene.collection.objects.link(made)
+        made.parent, made.hide_render = parent, hidden
+        return made
+    def cube(name, shader=None, **options):
+        made = add(name, bpy.data.meshes.new(name), **options)
+        made.data.from_pydata([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [], [(0, 1, 2)])
+        material = bpy.data.materials.new(name)
+        material.use_nodes = True
+        nodes = material.node_tree.nodes
+        if shader:
+            target = nodes["Material Output" if "Bsdf" in shader else "Principled BSDF"]
+            material.node_tree.links.new(nodes.new(shader).outputs[0], target.inputs[0])
+        made.data.materials.append(material)
+        return made
+    def curve(name):
+        made = add(name, bpy.data.curves.new(name, "CURVE"))
+        made.data.splines.new("POLY").points.add(1)
+        made.data.splines[0].points[1].co, made.data.bevel_depth = (1, 0, 0, 1), 0.1
+        return made
+
+    cube("Child", parent=cube("Parent", hidden=True))
+    add("Dark", bpy.data.lights.new("Dark", "SPOT"), hidden=True)
+    add("Fill", bpy.data.lights.new("Fill", "SPOT")).data.use_shadow = False
+    add("Key", bpy.data.lights.new("Key", "SPOT"))
+    cube("Checker", "ShaderNodeTexChecker"), cube("Diffuse", "ShaderNodeBsdfDiffuse")
+    add("Blob", bpy.data.metaballs.new("Blob")).data.elements.new()
+    cube("Fan").driver_add("rotation_euler", 2)
+    cube("Blink").keyframe_insert("hide_render", frame=1)
+
+    curve("Pipe")
+    tree = curve("Fence").modifiers.new("Posts", "NODES").node_group = bpy.data.node_groups.new("P", "GeometryNodeTree")
+    tree.inputs.new("NodeSocketGeometry", "In"), tree.outputs.new("NodeSocketGeometry", "Out")
+    kinds = "NodeGroupInput", "GeometryNodeMeshCube", "GeometryNodeInstanceOnPoints", "NodeGroupOutput"
+    points, post, scatter, end = map(tree.nodes.new, kinds)
+    tree.links.new(points.outputs[0], scatter.inputs["Points"])
+    tree.links.new(post.outputs[0], scatter.inputs["Instance"])
+    tree.links.new(scatter.outputs[0], end.inputs[0])
+"""
+
+
+def test_what_gltf_cannot_say_is_kept_or_named(project):
+    project.write("project.json", {"version": 2})
+    save_blend(project, "level.blend", SUBTLE)
+    project.scene("main.scene.json", {"level": {"prefab": "level.blend"}})
+    said = project.run("ncbuild", "build").stderr
+    for words in ("materials 'Checker', 'Diffuse' have", "shapes of 'Blob' are", "visibility of 'Blink', 'Fan' are",
+                  "that 'Fence' scatters"):
+        assert words in said
+    flat = project.json("scenec", "flatten", "main.scene.json")["entities"]
+
+    def by_name(component, field):
+        return {entity["name"].removesuffix("_Orientation"): entity["components"][component][field]
+                for entity in flat.values() if component in entity["components"]}
+
+    assert [name for name, is_visible in by_name("MeshRenderer", "visible").items() if not is_visible] == ["Parent"]
+    assert by_name("Light", "shadows") == {"Fill": False, "Key": True}

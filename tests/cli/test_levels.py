@@ -501,3 +501,14 @@ def test_a_keyed_door_plays_through_its_property(project):
     [message] = errors(project)
     assert message["file"] == "level.glb" and "'A/Hinge'" in message["message"]
     assert "did you mean 'Open'" in json.dumps(message)
+
+
+@pytest.mark.parametrize("thing, words", [
+    (node("Zone-colonly", extras={"Collider.trigger": 1}), "add a second collider"),
+    (empty("Coin", hidden=True, extras={"prefab": "coin.prefab.json"}), "hidden, but its prefab is not")],
+    ids=["trigger", "hidden prefab"])
+def test_a_property_that_does_less_than_it_seems_to_is_advised_of(project, thing, words):
+    project.scene("coin.prefab.json", {"coin": {}})
+    set_up(project, level(node("Floor-col"), thing))
+    [warning] = project.diagnostics("scenec", "check", status=0)
+    assert words in warning["message"]

@@ -45,7 +45,7 @@ typedef struct {
 /* A model's node, apart from all that is laid over it. */
 typedef struct {
     const NcFlatComponent *components; /* its Transform, and then its MeshRenderer if it has a mesh */
-    bool has_mesh;
+    bool has_mesh, is_hidden;
     NcSpan layers; /* in the unit's `document` */
 } NcUnitNode;
 

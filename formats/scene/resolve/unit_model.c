@@ -23,6 +23,7 @@ static void read_node(NcUnit *unit, const NcModelView *model, uint32_t index) {
     nc_unit_blank_entity(unit, id, index, entity, links);
     links->parent = node->parent == NC_MODEL_NONE ? NC_NO_ENTITY : node->parent;
     links->is_ambiguous = nc_model_node_flags(model, index) & NC_MODEL_NODE_AMBIGUOUS;
+    unit->nodes[index].is_hidden = nc_model_node_flags(model, index) & NC_MODEL_NODE_HIDDEN;
     nc_map_add(&unit->result.inner_index, id, index);
 
     NcFlatComponent *components = NC_NEW_ARRAY(&unit->arena, NcFlatComponent, 2);
@@ -288,6 +289,11 @@ static void read_member(NcLaying *laying, bool may_be_instance, NcArena *scratch
         return;
     }
     unit->facts[node] |= NC_MEMBER_INSTANCE;
+    if (unit->nodes[node].is_hidden) {
+        nc_diag_advise(laying->layer.diag, NC_CODE_NOT_IMPORTED, (NcLocation){0},
+                       "the node is hidden, but its prefab is not");
+        nc_diag_hint(laying->layer.diag, "to leave both out, end the name in -noimp");
+    }
     if (nc_json_type(prefab) == NC_JSON_STRING)
         unit->prefabs[node] = nc_laying_prefab(laying, prefab);
     else

@@ -186,5 +186,5 @@ static bool extract_pose(const NcCooked *cooked, NcStr name, float time, NcBuffe
     return true;
 }
 
-const NcImporter nc_model_importer = NC_IMPORTER(10, .zstd_level = 3, .headline = "triangles", .extract = extract,
+const NcImporter nc_model_importer = NC_IMPORTER(11, .zstd_level = 3, .headline = "triangles", .extract = extract,
                                                  .extract_pose = extract_pose, .extract_extensions = ".obj");

@@ -80,6 +80,7 @@ typedef struct {
     NcStr properties;    /* the custom ones, as a well-formed JSON object in UTF-8; empty for none */
     NcStr data_property; /* the name of one that is on its mesh, light or camera instead, where none is read */
     bool is_hidden;      /* this node alone: where the format passes it down to children, the reader does */
+    bool hides_children; /* for the reader's own use in that */
     bool is_lod_group;   /* its children are the levels of one mesh, the finest first */
 
     /* Two perpendicular unit vectors in the node's own space, as the file has it: where a light or a camera points and

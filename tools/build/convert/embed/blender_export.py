@@ -6,12 +6,19 @@ import json
 import os
 import struct
 import sys
+from collections import Counter
 from typing import Iterator
 
 import bpy
 
-HIDDEN = "nc_hidden"
-VISIBILITY = "KHR_node_visibility"
+HIDDEN, ALONE, NO_SHADOWS = "nc_hidden", "nc_alone", "nc_no_shadows"
+VISIBILITY, LIGHTS = "KHR_node_visibility", "KHR_lights_punctual"
+
+# The shader nodes that the exporter follows.
+PLAIN_NODES = {
+    "OUTPUT_MATERIAL", "BSDF_PRINCIPLED", "BSDF_TRANSPARENT", "EMISSION", "BACKGROUND", "MIX_SHADER", "ADD_SHADER",
+    "LIGHT_PATH", "TEX_IMAGE", "TEX_COORD", "UVMAP", "MAPPING", "NORMAL_MAP", "SEPRGB", "SEPARATE_COLOR", "MATH", "MIX",
+    "MIX_RGB", "RGB", "VALUE", "VERTEX_COLOR", "ATTRIBUTE", "REROUTE"}
 
 OPTIONS = dict(
     export_format="GLB", use_active_scene=True, use_visible=True, export_lights=True, export_cameras=True,
@@ -79,16 +86,16 @@ def reveal_layer(layer: bpy.types.LayerCollection) -> None:
         reveal_layer(child)
 
 
-def mark_and_reveal_hidden() -> None:
+def mark_and_reveal() -> None:
     """Blender neither evaluates nor exports what is hidden. The outliner's eye is for working, and hides nothing."""
     instanced = {each.instance_collection for each in bpy.data.objects} - {None}
     shown = shown_objects(bpy.context.scene.collection).union(*map(shown_objects, instanced))
-    parents = {each.parent for each in bpy.data.objects}
     for each in bpy.data.objects:
-        # In glTF a hidden node hides its children, which a hidden rig or group does not in Blender.
-        only_groups = each in parents and each.type in ("ARMATURE", "EMPTY") and not each.instance_collection
-        if (each.hide_render or each.hide_viewport or each not in shown) and not only_groups:
-            each[HIDDEN] = 1
+        # In glTF a hidden node hides its children. In Blender it hides only what it instances.
+        if each.hide_render or each.hide_viewport or each not in shown:
+            each[HIDDEN] = HIDDEN if each.instance_collection else ALONE
+        if each.type == "LIGHT" and not each.data.use_shadow:
+            each[NO_SHADOWS] = 1
     for block in (*bpy.data.objects, *bpy.data.collections):
         if block.hide_viewport:
             block.hide_viewport = False
@@ -132,23 +139,53 @@ def apply_modifiers() -> list[str]:
 def scatterers() -> set[str]:
     """The objects whose particles or geometry nodes make instances, which the exporter passes over."""
     instances = bpy.context.evaluated_depsgraph_get().object_instances
-    return {each.parent.name for each in instances
-            if each.is_instance and each.parent.type == "MESH" and each.parent.instance_type == "NONE"}
+    counts = Counter(each.parent.original for each in instances
+                     if each.is_instance and each.parent.instance_type == "NONE")
+    # A curve or a text lists its own mesh as an instance.
+    return {each.name for each, count in counts.items() if count > (each.type != "MESH")}
+
+
+def is_plain(material: bpy.types.Material) -> bool:
+    """Whether glTF can hold all the nodes that feed its surface."""
+    output = material.node_tree.get_output_node("ALL") if material.use_nodes else None
+    sockets, seen = [output.inputs["Surface"]] if output else [], set()
+    while sockets:
+        for node in {link.from_node for link in sockets.pop().links} - seen:
+            seen.add(node)
+            sockets += node.inputs
+    return all(node.type in PLAIN_NODES for node in seen)
+
+
+def has_lost_motion(each: bpy.types.Object) -> bool:
+    """Whether its place is driven, or its visibility keyed."""
+    motion = each.animation_data
+    keys = motion.action.fcurves if motion and motion.action else []
+    return bool(motion) and (any(curve.data_path.startswith("hide_") for curve in keys) or any(
+        curve.data_path.startswith(("location", "rotation", "scale")) for curve in motion.drivers))
 
 
 def amend_export(path: str) -> dict:
-    """Turns the marks into glTF's extension, which the exporter does not know, and makes the lights optional.
+    """Moves the marks into glTF's extensions, and makes the lights optional.
 
     Returns the file's JSON."""
     with open(path, "rb") as file:
         glb = file.read()
     end = 20 + struct.unpack_from("<I", glb, 12)[0]
     gltf = json.loads(glb[20:end])
-    hidden = [node for node in gltf.get("nodes", []) if node.get("extras", {}).pop(HIDDEN, 0)]
-    for node in hidden:
-        node.setdefault("extensions", {})[VISIBILITY] = {"visible": False}
+    for node in gltf.get("nodes", []):
+        hidden, no_shadows = (node.get("extras", {}).pop(mark, None) for mark in (HIDDEN, NO_SHADOWS))
+        if hidden:
+            node.setdefault("extensions", {})[VISIBILITY] = {"visible": False, "extras": {ALONE: hidden == ALONE}}
+        # Older exporters put a light or a camera on a child of its object.
+        carriers = [gltf["nodes"][index] for index in node.get("children", [])]
+        carriers = [each for each in carriers if each.get("name") == f"{node.get('name')}_Orientation"]
+        for each in (node, *carriers):
+            if hidden and each is not node:
+                each.setdefault("extensions", {})[VISIBILITY] = {"visible": False}
+            if no_shadows and LIGHTS in each.get("extensions", {}):
+                each["extensions"][LIGHTS]["extras"] = {NO_SHADOWS: True}
     gltf.setdefault("extensionsUsed", []).append(VISIBILITY)
-    gltf["extensionsRequired"] = [name for name in gltf.get("extensionsRequired", []) if name != "KHR_lights_punctual"]
+    gltf["extensionsRequired"] = [name for name in gltf.get("extensionsRequired", []) if name != LIGHTS]
     text = json.dumps(gltf).encode()
     text += b" " * (-len(text) % 4)
     with open(path, "wb") as file:
@@ -190,7 +227,7 @@ def main() -> None:
         bpy.ops.object.mode_set(mode="OBJECT")
     sought, missing, forbidden = take_inputs(project)
     write_depfile(depfile, sought)
-    mark_and_reveal_hidden()
+    mark_and_reveal()
     scattered = sorted(scatterers())
     losers = apply_modifiers()
     bpy.ops.export_scene.gltf(filepath=output, **OPTIONS)
@@ -198,11 +235,18 @@ def main() -> None:
     names = {node.get("name") for node in gltf.get("nodes", [])}
     exported = [each for each in bpy.data.objects if each.name in names]
     panels = [each.name for each in exported if each.type == "LIGHT" and each.data.type == "AREA"]
+    shapeless = [each.name for each in exported if each.type in ("META", "GPENCIL", "VOLUME", "CURVES", "POINTCLOUD")]
+    painted = {material.get("name") for material in gltf.get("materials", [])}
     tell("missing-file", "cannot find %s, which is left out", missing)
     tell("path-outside", "%s lies outside the project root, and is left out", forbidden)
     tell("not-imported", "the shape keys of %s are left out, as modifiers change the mesh", losers)
     tell("not-imported", "the instances that %s scatters are left out; realize them first", scattered)
     tell("not-imported", "the area lights %s are left out; use point or spot lights", panels)
+    tell("not-imported", "the shapes of %s are left out; convert them to meshes", shapeless)
+    tell("not-imported", "the drivers or keyed visibility of %s are left out",
+         [each.name for each in exported if has_lost_motion(each)])
+    tell("approximated", "the materials %s have nodes that glTF cannot hold; bake them to images on a Principled BSDF",
+         [each.name for each in bpy.data.materials if each.name in painted and not is_plain(each)])
     tell("not-imported", "the actions %s give no clips; each must move an object or shape keys, as their active action "
          "or alone on an NLA track, where Stash puts it", lost_actions(gltf, exported))
 

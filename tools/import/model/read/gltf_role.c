@@ -24,7 +24,7 @@ static float auto_scale(const NcGltf *gltf, NcRawLightType type) {
     return nc_str_find(generator, NC_STR("Blender")) == NC_NOT_FOUND ? 1 : (float)(1 / BLENDER_EFFICACY);
 }
 
-static const NcRawLight *read_light(NcGltf *gltf, const NcJson *json) {
+static const NcRawLight *read_light(NcGltf *gltf, const NcJson *json, bool casts_no_shadows) {
     NcRawLight *light = NC_NEW(gltf->arena, NcRawLight);
     NcStr type = nc_json_string(nc_json_get(json, "type"));
     if (nc_str_is(type, "directional"))
@@ -38,6 +38,7 @@ static const NcRawLight *read_light(NcGltf *gltf, const NcJson *json) {
     light->color = nc_raw_vec3(color, 0);
     light->intensity = nc_gltf_number(gltf, json, "intensity", 1);
     light->auto_scale = auto_scale(gltf, light->type);
+    light->casts_no_shadows = casts_no_shadows;
     light->range = nc_gltf_number(gltf, json, "range", 0);
     light->inner_angle = degrees(nc_gltf_number(gltf, nc_json_get(json, "spot"), "innerConeAngle", 0));
     light->outer_angle = degrees(nc_gltf_number(gltf, nc_json_get(json, "spot"), "outerConeAngle", (float)(NC_PI / 4)));
@@ -64,12 +65,19 @@ static void find_data_property(NcGltf *gltf, const NcJson *data, NcRawRole *role
         role->data_property = nc_str_copy(gltf->arena, nc_json_key(member));
 }
 
+/* How blender_export.py adds to an extension what glTF cannot say. */
+static bool is_marked(const NcJson *extension, const char *mark) {
+    return nc_json_bool(nc_json_get(nc_json_get(extension, "extras"), mark));
+}
+
 void nc_gltf_read_role(NcGltf *gltf, const NcJson *json, NcRawNode *node) {
     const NcImportSettings *settings = &gltf->model->import->request.settings;
     NcRawRole *role = &node->role;
-    const NcJson *visible = nc_json_get(nc_gltf_extension(json, "KHR_node_visibility"), "visible");
-    role->is_hidden = (nc_json_type(visible) == NC_JSON_BOOL && !nc_json_bool(visible)) ||
-                      (node->parent != NC_MODEL_NONE && gltf->model->nodes.items[node->parent].role.is_hidden);
+    const NcJson *visibility = nc_gltf_extension(json, "KHR_node_visibility"),
+                 *visible = nc_json_get(visibility, "visible");
+    bool inherits = node->parent != NC_MODEL_NONE && gltf->model->nodes.items[node->parent].role.hides_children;
+    role->is_hidden = inherits || (nc_json_type(visible) == NC_JSON_BOOL && !nc_json_bool(visible));
+    role->hides_children = inherits || (role->is_hidden && !is_marked(visibility, "nc_alone"));
 
     const NcJson *extras = nc_json_get(json, "extras");
     if (nc_json_type(extras) == NC_JSON_OBJECT && nc_json_first(extras))
@@ -82,7 +90,7 @@ void nc_gltf_read_role(NcGltf *gltf, const NcJson *json, NcRawNode *node) {
     find_data_property(gltf, nc_gltf_follow(gltf, json, "mesh", &gltf->meshes), role);
     find_data_property(gltf, light, role);
     find_data_property(gltf, camera, role);
-    role->light = light ? read_light(gltf, light) : NULL;
+    role->light = light ? read_light(gltf, light, is_marked(lamp, "nc_no_shadows")) : NULL;
     role->camera = camera ? read_camera(gltf, camera) : NULL;
     if (light || camera) {
         role->forward = (NcVec3){0, 0, -1};

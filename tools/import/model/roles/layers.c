@@ -235,8 +235,16 @@ static void put_rules(Writer *writer) {
 /* ---- Custom properties ---- */
 
 static void put_extras(Writer *writer, NcStr properties) {
+    NcImport *import = writer->model->import;
     begin_layer(writer, FROM_EXTRAS, 0);
     nc_buffer_put_str(&writer->text, properties);
+    if (writer->collider == NC_NODE_COLLIDER_CONCAVE &&
+        nc_str_find(properties, NC_STR("\"Collider.")) != NC_NOT_FOUND) {
+        nc_diag_advise(&import->diag, NC_CODE_NOT_IMPORTED, nc_location_file(import->request.path),
+                       "the properties of node '%.*s' add a second collider, and leave its concave one as it is",
+                       NC_STR_ARG(writer->node->name));
+        nc_diag_hint(&import->diag, "for a trigger, use a name that starts with UBX_ or UCX_");
+    }
     if (nc_str_find(properties, NC_STR("MeshRenderer")) == NC_NOT_FOUND)
         return;
     const NcJson *json = nc_json_parse_text(properties, &writer->scratch);
