@@ -244,3 +244,22 @@ def test_the_scene_becomes_what_was_arranged(level, seed):
     assert len(found) == len(wanted)
     for world in wanted:
         found.pop(next(i for i, other in enumerate(found) if np.allclose(world, other, rtol=1e-4, atol=5e-3)))
+
+
+def test_an_applied_transform_moves_nothing(level):
+    """Blender moves the vertices to where the object was, the object to the origin, and its children to match."""
+    before = flat(level.project)
+    [part] = level.json["meshes"][level["crate"]["mesh"]]["primitives"]
+    positions = level.json["accessors"][part["attributes"]["POSITION"]]
+    for end in ("min", "max"):
+        positions[end] = np.add(positions[end], [1.5, 0, 2]).tolist()
+    level["crate"]["translation"], level["lid"]["translation"] = [0, 0, 0], [1.5, 1, 2]
+    said = level.take_back().stderr
+    assert "'crate' is left where it was: its mesh" in said and "'lid' is left where it was: an ancestor's" in said
+    assert flat(level.project) == before
+
+
+def test_an_export_of_only_the_selection_is_pointed_out(level):
+    for name in ("crate", "tank", "guard", "flag"):
+        level.delete(name)
+    assert "lacks 8 of the scene's 10 entities" in level.take_back().stderr

@@ -75,8 +75,7 @@ static void measure_mesh(const Reader *reader, const NcJson *mesh, float *looks)
         if (read_floats(surface, "baseColorFactor", color, 4))
             looks[NC_LOOK_MATERIAL] = fmaxf(looks[NC_LOOK_MATERIAL], nc_mark_color(color));
     }
-    NcVec3 sides = nc_vec3_sub(bounds.max, bounds.min);
-    looks[NC_LOOK_MESH] = sides.x + sides.y + sides.z;
+    looks[NC_LOOK_MESH] = nc_mark_bounds(bounds);
 }
 
 static void measure_node(const Reader *reader, const NcJson *node, float *looks) {

@@ -409,8 +409,7 @@ static const Shape *shape_of(NcExportAssets *assets, NcStr reference) {
 /* ---- Meshes ---- */
 
 static NcExportedMesh add_shown(NcExportAssets *assets, const Shape *shape, NcShown shown, const NcMaterialView *file) {
-    NcVec3 sides = nc_vec3_sub(shape->bounds.max, shape->bounds.min);
-    NcExportedMesh mesh = {.size = sides.x + sides.y + sides.z};
+    NcExportedMesh mesh = {.size = nc_mark_bounds(shape->bounds)};
     NcJsonWriter *json = nc_glb_begin(assets->glb, NC_GLB_MESHES, &mesh.index);
     nc_json_write_str(json, "name", nc_path_name(shown.mesh));
     nc_json_begin_array(json, "primitives");

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t entity; /* that it stands for, or is a copy of; NC_NO_ENTITY where the text has lost that */
     NcStr id;        /* that it has once the copies are made */
     uint32_t top;    /* for a copy: the highest object that was copied with it; otherwise NC_NO_OBJECT */
+    bool is_held;    /* its new pose makes up for a change that is not taken back */
 } Role;
 
 /* What becomes of an entity of the scene. */
@@ -67,6 +68,11 @@ static bool warn_of(Import *import, NcStrArray *names, const char *what) {
     return count > 0;
 }
 
+static bool looks_changed(const NcEditedObject *object, size_t look) {
+    float then = object->exported.looks[look];
+    return object->has_mark && fabsf(object->looks[look] - then) > 1e-3f * fabsf(then) + 1e-5f;
+}
+
 static void warn_of_looks(Import *import) {
     static const char *const changes[NC_LOOK_COUNT] = {
         "a changed mesh is not taken back", "a changed material is not taken back", "a changed light is not taken back",
@@ -75,8 +81,7 @@ static void warn_of_looks(Import *import) {
     for (size_t look = 0; look < NC_LOOK_COUNT; look++) {
         NcStrArray names = {0};
         for (const NcEditedObject *it = file->objects.items; it < NC_ARRAY_END(&file->objects); it++) {
-            float then = it->exported.looks[look], now = it->looks[look];
-            if (it->has_mark && fabsf(now - then) > 1e-3f * fabsf(then) + 1e-5f)
+            if (looks_changed(it, look))
                 NC_ARRAY_PUSH(&names, it->name);
         }
         warn_of(import, &names, changes[look]);
@@ -91,7 +96,7 @@ static void find_originals(Import *import) {
     NcStrArray lost = {0}, renamed = {0};
     for (uint32_t i = 0; i < import->file.objects.count; i++) {
         uint32_t entity = entity_called(import, objects[i].id);
-        import->roles[i] = (Role){entity, objects[i].id, NC_NO_OBJECT};
+        import->roles[i] = (Role){entity, objects[i].id, .top = NC_NO_OBJECT};
         nc_map_put(&import->taken, objects[i].id, 0);
         if (entity == NC_NO_ENTITY) {
             NC_ARRAY_PUSH(&lost, objects[i].id);
@@ -175,7 +180,7 @@ static void name_copies(Import *import) {
             role->top = above.top;
         }
         if (nc_map_get(&import->taken, role->id) != NC_NOT_FOUND)
-            *role = (Role){role->entity, name_copy(import, object, &numbers), i};
+            *role = (Role){role->entity, name_copy(import, object, &numbers), .top = i};
         nc_map_put(&import->taken, role->id, 0);
         nc_map_put(&import->copies, role->id, i);
     }
@@ -279,6 +284,20 @@ static void warn_of_conflict(Import *import, NcStr id, const char *what) {
     nc_diag_hint(import->edit->diag, "after an import, export again before you arrange more");
 }
 
+/* Applying a transform, or setting an origin, moves the mesh one way and the object the other, and shifts the children
+   to match. Taking back only the poses would move what the artist saw stay. */
+static bool hold(Import *import, uint32_t index) {
+    const NcEditedObject *object = &import->file.objects.items[index];
+    Role *role = &import->roles[index];
+    bool follows_parent = object->parent != NC_NO_OBJECT && import->roles[object->parent].is_held;
+    role->is_held = follows_parent || looks_changed(object, NC_LOOK_MESH);
+    if (role->is_held)
+        WARN(import, NC_CODE_NOT_IMPORTED,
+             "'%.*s' is left where it was: %s mesh has changed too, as when a transform is applied",
+             NC_STR_ARG(role->id), follows_parent ? "an ancestor's" : "its");
+    return role->is_held;
+}
+
 /* `then` and `now` name parents as they are called once the copies are made. */
 static bool merge_pose(Import *import, uint32_t index, NcMark then, NcMark now) {
     static const char *const names[NC_TRANSFORM_FIELD_COUNT] = {"position", "rotation", "scale"};
@@ -298,7 +317,7 @@ static bool merge_pose(Import *import, uint32_t index, NcMark then, NcMark now) 
     unsigned ours = nc_placement_differences(then.placement, now.placement, (NcNoise){0, noise.axis});
     unsigned open = nc_placement_differences(now.placement, wanted, noise);
     bool has_parent = nc_str_equal(pose.parent, now.parent), was_rehung = !nc_str_equal(now.parent, then.parent);
-    if ((!theirs && !is_rehung) || (!open && has_parent))
+    if ((!theirs && !is_rehung) || (!open && has_parent) || hold(import, index))
         return true;
     /* Under another parent the same numbers mean another place. */
     if (was_rehung || (is_rehung && ours)) {
@@ -398,9 +417,11 @@ static void remove_deleted(Import *import) {
             nc_value_visit_references(entity->components[i].type->type, nc_value_struct(entity->components[i].fields),
                                       NC_KIND_BIT(NC_TYPE_ENTITY), keep_target, &need);
     }
+    size_t removed = 0;
     for (uint32_t i = 0; i < scene->count; i++) {
         const Fate *fate = &import->fates[i];
         NcDraftNode node;
+        removed += fate->is_deleted;
         if (!fate->is_deleted || !nc_node_find_any(import->draft, scene->entities[i].id, &node))
             continue;
         if (!node.is_inner) {
@@ -410,6 +431,11 @@ static void remove_deleted(Import *import) {
             nc_draft_reshape(import->draft);
         }
         nc_arena_reset(&import->edit->scratch);
+    }
+    if (3 * removed > 2 * scene->count) {
+        nc_diag_note(import->edit->diag, NC_CODE_NOT_IMPORTED, nc_location_file(import->path),
+                     "it lacks %zu of the scene's %zu entities, which are removed", removed, (size_t)scene->count);
+        nc_diag_hint(import->edit->diag, "if only the selected objects were exported, run `scenec undo`");
     }
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 
 /* One number each for what `import` cannot take back, so that it can say when that was changed. */
 typedef enum {
-    NC_LOOK_MESH,     /* the sides of its box, added up */
+    NC_LOOK_MESH,     /* nc_mark_bounds */
     NC_LOOK_MATERIAL, /* the largest nc_mark_color of its base colours */
     NC_LOOK_LIGHT,    /* its intensity times nc_mark_color */
     NC_LOOK_CAMERA,   /* yfov, or else 0 */
@@ -43,6 +43,12 @@ NC_MUST_USE bool nc_mark_parse(NcStr text, NcMark *mark);
 
 /* Of all that an entity is, as text in `arena`. */
 NcStr nc_mark_hash(const NcFlatEntity *entity, NcArena *arena);
+
+/* Each axis weighs differently, so that a turn shows as well as a shift. */
+static inline float nc_mark_bounds(NcBounds bounds) {
+    NcVec3 sides = nc_vec3_sub(bounds.max, bounds.min), middle = nc_vec3_add(bounds.min, bounds.max);
+    return sides.x + 2 * sides.y + 4 * sides.z + 3 * fabsf(middle.x) + 5 * fabsf(middle.y) + 7 * fabsf(middle.z);
+}
 
 static inline float nc_mark_color(const float rgb[3]) {
     return rgb[0] + 2 * rgb[1] + 4 * rgb[2];
