@@ -109,6 +109,14 @@ static uint64_t hash_layout(const NcType *type) {
     return hash;
 }
 
+static uint64_t hash_ranges(const NcType *type) {
+    const double range[] = {type->min, type->max};
+    uint64_t hash = nc_hash64_seeded(range, sizeof range, type->element ? type->element->ranges_hash : 0);
+    for (uint32_t i = 0; i < type->field_count; i++)
+        hash = nc_hash_mix(hash ^ type->fields[i].type->ranges_hash);
+    return hash;
+}
+
 NcType *nc_type_finish(NcArena *arena, NcType *type) {
     type->size = kinds[type->kind].size;
     type->alignment = kinds[type->kind].alignment;
@@ -120,6 +128,7 @@ NcType *nc_type_finish(NcArena *arena, NcType *type) {
     if (type->kind == NC_TYPE_STRUCT || type->kind == NC_TYPE_ENUM)
         index_names(arena, type);
     type->layout_hash = hash_layout(type);
+    type->ranges_hash = hash_ranges(type);
     return type;
 }
 

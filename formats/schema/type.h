@@ -110,6 +110,7 @@ struct NcType {
     uint32_t size, alignment;
     uint32_t kinds;       /* the bits of this kind and of all within it: `kinds & NC_KINDS_HANDLES` */
     uint64_t layout_hash; /* of kinds, names, offsets and enum values, to any depth; not of defaults, ranges or docs */
+    uint64_t ranges_hash; /* of each `min` and `max`, to any depth */
     const struct NcTypeName *names;
     uint32_t name_count;
 };

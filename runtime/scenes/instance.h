@@ -28,6 +28,13 @@ static inline NcInstance *nc_instance_of(const NcWorld *world, uint32_t index) {
     return nc_instance_at(world, world->nodes[index].origin);
 }
 
+/* Whether an entity is persistent, or lies below one that is. */
+static inline bool nc_instance_outlasts_scenes(const NcWorld *world, uint32_t index) {
+    while (index && !(world->nodes[index].flags & NC_ENTITY_PERSISTENT))
+        index = world->nodes[index].parent;
+    return index != 0;
+}
+
 /* The scenes' instances, loaded or not, oldest first. */
 static inline size_t nc_instance_scene_count(const NcWorld *world) {
     return nc_scene_world(world)->scenes.count;

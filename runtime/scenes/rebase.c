@@ -60,9 +60,14 @@ static void add_entities(NcWorld *world, const NcReloadDiff *diff, NcInstance *i
             continue;
         NcSceneRow row = view->rows[i];
         uint32_t parent = row.parent ? instance->indices[row.parent - 1] : 0;
-        if ((row.parent ? !parent : !instance->loaded) ||
-            nc_identity_find(world, nc_prototype_spawned_id(view, instance->id, i, &text)) ||
-            nc_node_make_room(world, 1) != NC_OK)
+        if (row.parent ? !parent : !instance->loaded)
+            continue;
+        NcStr id = nc_prototype_spawned_id(view, instance->id, i, &text);
+        uint32_t holder = nc_identity_find(world, id);
+        if (holder && !nc_instance_outlasts_scenes(world, holder))
+            nc_log(world->log, NC_LOG_WARNING,
+                   "the new '%.*s' is left out, with all below it: another entity has that id", NC_STR_ARG(id));
+        if (holder || nc_node_make_room(world, 1) != NC_OK)
             continue;
         uint32_t index = nc_node_take(world, parent, row.layer, row.flags);
         nc_instance_join(world, instance, i, index);

@@ -151,6 +151,8 @@ static void check_fields(Audit *audit, NcStr name, Record saved, Record built, R
             lose(audit, NC_LOG_WARNING, path, "has been removed by the update, and its saved value is left out");
         else if (!nc_value_equal(field->type, fields_as(audit, saved.type, fitted)[i], value))
             lose(audit, NC_LOG_WARNING, path, "is no longer declared as it was, and its saved value does not fit");
+        else if (field->type->element || field->type->fields)
+            lose(audit, NC_LOG_INFO, path, "has changed both in the save and in the update, and the two are merged");
         else
             lose_to_update(audit, path);
     }

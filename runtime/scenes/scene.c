@@ -73,12 +73,6 @@ static void mark_taken(const NcWorld *world, const NcSceneView *view, bool *take
     }
 }
 
-static bool is_persistent(const NcWorld *world, uint32_t index) {
-    while (index && !(world->nodes[index].flags & NC_ENTITY_PERSISTENT))
-        index = world->nodes[index].parent;
-    return index != 0;
-}
-
 /* A row gives way, with its subtree, to a persistent entity of its id. Any other clash is an error when `adding`. */
 static NcResult find_skipped(const NcWorld *world, const NcSceneView *view, bool adding, bool *skip) {
     mark_taken(world, view, skip);
@@ -87,7 +81,7 @@ static NcResult find_skipped(const NcWorld *world, const NcSceneView *view, bool
         NcStr id = nc_scene_row_id(view, row);
         if (parent && skip[parent - 1])
             skip[row] = true;
-        else if (skip[row] && adding && !is_persistent(world, nc_identity_find(world, id)))
+        else if (skip[row] && adding && !nc_instance_outlasts_scenes(world, nc_identity_find(world, id)))
             return nc_world_fail(world, NC_ERROR_EXISTS, "another entity has the id '%s'", id.data);
     }
     return NC_OK;

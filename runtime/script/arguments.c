@@ -51,6 +51,8 @@ void nc_lua_fail_missing_asset(lua_State *lua, NcStr path, NcAssetKind kind) {
     if (home.size)
         nc_lua_fail(lua, "no mounted pack holds the %s '%s', which belongs to the pack '%s': ask nc.has first", what,
                     path.data, lua_pushlstring(lua, home.data, home.size));
+    if (kind && nc_assets_has(nc_world_assets(nc_lua_world(lua)), path.data))
+        nc_lua_fail(lua, "the pack holds '%s', but not as a %s", path.data, what);
     NcSuggestion suggestion = {.typed = path};
     nc_assets_list(nc_world_assets(nc_lua_world(lua)), kind, offer_name, &suggestion);
     if (suggestion.best.size)

@@ -79,6 +79,7 @@ static bool read_distance(lua_State *lua, int index, NcRay *ray) {
 /* The first argument, as a Collider. */
 static NcCollider check_shape(lua_State *lua) {
     NcWorld *world = nc_lua_world(lua);
+    int top = lua_gettop(lua);
     NcPlace place = nc_place_new(world, nc_world_type(world, NC_COMPONENT_COLLIDER));
     const char *reason = nc_lua_try_store(lua, 1, place, "shape");
     NcCollider shape = *(const NcCollider *)place.data;
@@ -88,6 +89,9 @@ static NcCollider check_shape(lua_State *lua) {
     if ((shape.shape == NC_COLLIDER_SHAPE_HULL && !shape.hull.id) ||
         (shape.shape == NC_COLLIDER_SHAPE_COMPOUND && !shape.compound.id))
         nc_lua_fail(lua, "a shape that is a 'hull' or a 'compound' needs a model, in the field of that name");
+    if (lua_istable(lua, 1) && lua_getfield(lua, 1, "shape") == LUA_TNIL && lua_getfield(lua, 1, "radius") != LUA_TNIL)
+        nc_lua_fail(lua, "a shape is a box unless it says otherwise, and that has no radius: add shape = \"sphere\"");
+    lua_settop(lua, top);
     return shape;
 }
 

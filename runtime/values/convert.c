@@ -61,18 +61,28 @@ static NcValue convert_kind(const NcType *to, const NcType *from, NcValue value)
     return result;
 }
 
+/* C code may store a number outside its range, and that is kept: only a bound that has come closer is applied. */
+static NcValue narrow(const NcType *to, const NcType *from, NcValue value) {
+    double low = to->min > from->min ? to->min : -INFINITY, high = to->max < from->max ? to->max : INFINITY;
+    if (to->kind == NC_TYPE_INT)
+        value.integer = (int32_t)NC_CLAMP((double)value.integer, fmin(low, INT32_MAX), fmax(high, INT32_MIN));
+    for (float *part = value.floats; part < value.floats + nc_type_float_count(to); part++)
+        *part = *part < low ? (float)low : *part > high ? (float)high : *part;
+    return value;
+}
+
 NcValue nc_convert(NcArena *arena, const NcType *to, const NcType *from, NcValue value) {
     if (to == from)
         return value;
     if (is_word(to) && is_word(from))
         return convert_word(to, from, value);
     if (to->kind != from->kind)
-        return convert_kind(to, from, value);
+        return narrow(to, from, convert_kind(to, from, value));
     switch (to->kind) {
     case NC_TYPE_ASSET: return to->asset_kind == from->asset_kind ? value : to->initial;
     case NC_TYPE_LIST: return convert_list(arena, to->element, from->element, value);
     case NC_TYPE_MAP: return convert_map(arena, to->element, from->element, value);
     case NC_TYPE_STRUCT: return convert_struct(arena, to, from, value);
-    default: return value;
+    default: return narrow(to, from, value);
     }
 }

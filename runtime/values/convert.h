@@ -4,8 +4,8 @@
 #include "schema/type.h"
 
 /* Fields are matched by name or by "renamed_from", and enum values by name. Numbers convert among themselves, as do
-   vectors and colours, and strings and enums. What has no match takes its default. Properties keep their own type. The
-   result borrows from `value`, `to` and `arena`. */
+   vectors and colours, and strings and enums. A number is brought into a range that has narrowed. What has no match
+   takes its default. Properties keep their own type. The result borrows from `value`, `to` and `arena`. */
 NcValue nc_convert(NcArena *arena, const NcType *to, const NcType *from, NcValue value);
 
 /* Whether bytes of one type can be used as the other. */

@@ -205,6 +205,8 @@ static void redeclare(NcWorld *world, NcPool *pool, const NcType *declared) {
             return;
         }
         migrate(world, pool, type);
+    } else if (type->ranges_hash != pool->type->ranges_hash && !pool->fixed_layout) {
+        migrate(world, pool, type);
     }
     pool->type = pool->declared.type = type;
     pool->initial = make_initial(world, type, NULL);
@@ -348,7 +350,8 @@ void nc_world_set_properties_resolver(NcWorld *world, NcPropertiesResolver *reso
 }
 
 void nc_properties_convert(NcWorld *world, NcProperties *properties, const NcType *type) {
-    if (properties->type && nc_convert_is_needless(type, properties->type)) {
+    if (properties->type && nc_convert_is_needless(type, properties->type) &&
+        type->ranges_hash == properties->type->ranges_hash) {
         properties->type = type;
         return;
     }

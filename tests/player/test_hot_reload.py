@@ -1,4 +1,5 @@
 """`ncbuild watch` and `ncplay --watch`, both running."""
+import json
 import signal
 
 import pytest
@@ -85,4 +86,15 @@ def test_a_damaged_pack_changes_nothing(game, session):
     session.expect("the game goes on as it was")
     game.build(session.entities(3))
     session.expect("one hello 3.0 kept true")
+    session.finish()
+
+
+def test_a_range_that_narrows_takes_the_live_value_along(game, session):
+    game.project.write("a.lua", """return {properties = {step = 1},
+        on_reload = function(self) print("hp", self.entity:get("Unit").hp) end}""")
+    session.expect("hp 5")
+    declared = json.loads(game.project.read("project.json"))
+    declared["components"]["Unit"]["fields"]["hp"]["min"] = 20
+    game.project.write("project.json", declared)
+    session.expect("hp 20")
     session.finish()

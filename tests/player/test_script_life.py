@@ -156,3 +156,26 @@ def test_the_laws_of_a_scripts_life_hold_through_random_changes(game, seed):
     first = game.dump("--set", f"game.seed={seed}", frames=120)
     shutil.rmtree(game.project.root.parent / "user-data", ignore_errors=True)
     assert len(first) > 0 and game.dump("--set", f"game.seed={seed}", frames=120) == first
+
+
+def test_a_save_is_fitted_to_an_update_aloud(game):
+    script = """return {properties = {luck = {type = "float", max = %d}}, start = function(self)
+      if self.luck > 0 then return end
+      if nc.load("slot") then return end
+      self.luck, self.entity:get("Unit").hp = 9, 90
+      nc.create{id = "camp"}
+      assert(nc.save("slot"))
+    end}"""
+    hero = {"a": scripted("a.lua", components={"Unit": {"hp": 1}})}
+    game.build(hero, a=script % 10)
+    game.play(frames=2)
+    game.project.write("project.json", {"components": {"Unit": {"fields": {"hp": {"type": "int", "max": 50}}}}})
+    game.build({**hero, "camp": {}}, a=script % 5)
+    said = game.play("--dump", "dump.json", frames=3).stderr
+    assert game.dumped()["hp"] == 50 and game.dumped("a", "Script")["properties"]["luck"] == 5
+    for words in ("Unit.hp is no longer declared as it was", "luck is no longer", "the new 'camp' is left out"):
+        assert words in said
+
+
+def test_an_asset_of_another_kind_is_called_so(game):
+    assert "holds 'main.scene.json', but not as a prefab" in game.start('nc.spawn("main.scene.json")', status=1).stderr

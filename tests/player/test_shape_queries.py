@@ -58,7 +58,8 @@ assert(not ids(rod, v(0, 0.5, 0)):find("hull"))""", {**ROW, "zone": zone})
 
 
 @pytest.mark.parametrize("shape, message", [
-    ("{radus = 1}", "did you mean 'radius'?"), ('{shape = "hull"}', "needs a model"), ("1", "'shape' takes a table")])
+    ("{radus = 1}", "did you mean 'radius'?"), ('{shape = "hull"}', "needs a model"), ("1", "'shape' takes a table"),
+    ("{radius = 2}", 'add shape = "sphere"')])
 def test_a_wrong_shape_is_a_located_error(game, shape, message):
     errors = game.start(f"nc.physics.overlap({shape}, nc.vec3(0, 0, 0))", status=None).stderr
     assert "a.lua:2" in errors and message in errors

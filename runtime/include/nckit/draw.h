@@ -80,7 +80,8 @@ void nc_draw_ellipse(NcDraw *draw, NcVec2 center, NcVec2 radii, float z);
 void nc_draw_line(NcDraw *draw, NcVec2 from, NcVec2 to, float z);
 
 /* `part`, in pixels of the source image, picks a sprite from a sheet; NULL is all of it. A size of (0, 0) is the
-   part's own, and a negative side mirrors it. A texture that cannot be had is logged once, and drawn in magenta. */
+   part's own, and a negative side mirrors it. A texture that cannot be had is logged once, and drawn in magenta.
+   Filtering reaches past a part's edge, so leave a margin between sprites, or import them with the `nearest` filter. */
 void nc_draw_texture(NcDraw *draw, NcAsset texture, const NcRect *part, NcVec2 position, NcVec2 size, float z);
 
 /* In pixels of the source image; (0, 0) where it cannot be had. */
