@@ -67,3 +67,24 @@ def test_the_first_example_of_the_manual_runs(project):
     commands = (ROOT / "docs/building.md").read_text().split("```sh\n")[1].split("```")[0]
     assert "is needed by" in project.run("sh", "-ec", commands).stdout
     assert (project.root / f"my-game/dist/my-game{EXE}").exists()
+
+
+def test_every_licence_of_the_game_is_shipped(project):
+    write_game(project)
+    for name in ("LICENSE", "LICENSES/LICENSE", "LICENSES/OFL.txt", "LICENSES/font/OFL.txt", "credits/OFL.txt"):
+        project.write(name, name)
+    project.run("ncbuild", "bundle", "-o", "dist", "--strict")
+    shipped = project.root / "dist/licenses/game"
+    files = [path for path in shipped.rglob("*") if path.is_file()]
+    assert {path.relative_to(shipped).as_posix(): path.read_text() for path in files} == {
+        "LICENSE": "LICENSE", "LICENSES/LICENSE": "LICENSES/LICENSE", "OFL.txt": "LICENSES/OFL.txt",
+        "font/OFL.txt": "LICENSES/font/OFL.txt", "credits/OFL.txt": "credits/OFL.txt"}
+
+
+def test_a_linked_licence_is_shipped_only_from_within_the_project(project):
+    write_game(project)
+    (project.root / "LICENSE").symlink_to(project.write("docs/terms.txt", "Ours."))
+    (project.root / "NOTICE").symlink_to(project.write("../private.txt", "Not ours."))
+    [warning] = project.diagnostics("ncbuild", "bundle", "-o", "dist", status=0)
+    assert warning["file"].endswith("NOTICE") and os.listdir(project.root / "dist/licenses/game") == ["LICENSE"]
+    assert project.read("dist/licenses/game/LICENSE") == "Ours."

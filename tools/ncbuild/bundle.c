@@ -104,18 +104,47 @@ static bool is_licence_file(NcStr name) {
     return false;
 }
 
-/* The game's own: such files in its root, and all in such a folder. Links are left out, as they may lead anywhere. */
-static bool copy_game_licences(const Bundle *bundle, NcStr folder, bool is_root) {
+static bool copy_licence_file(const Bundle *bundle, NcStr path, NcStr name) {
+    if (nc_os_file_info(path).type == NC_FILE_REGULAR &&
+        nc_path_is_within(nc_os_real_path(bundle->arena, path), bundle->root, NULL))
+        return copy_file(bundle, path, nc_path_join(bundle->arena, NC_STR(NC_LICENCE_FOLDER "/game"), name));
+    nc_diag_warning(bundle->diag, NC_CODE_NOT_PACKED, nc_location_file(path),
+                    "this is left out of the bundle's licences, as it is no file within the project");
+    return true;
+}
+
+/* What a folder holds lies beside the root's own licences. A name that is `taken` there goes under the folder's. */
+static bool copy_licence_folder(const Bundle *bundle, NcStr folder, NcStr name, NcMap *taken) {
     NcFolderList list;
     bool ok = nc_os_list_folder(bundle->arena, folder, &list, bundle->diag);
     for (size_t i = 0; ok && i < list.count; i++) {
         NcFolderEntry entry = list.items[i];
-        NcStr path = nc_path_join(bundle->arena, folder, entry.name);
-        if (entry.type == NC_FILE_REGULAR && (!is_root || is_licence_file(entry.name)))
-            ok = copy_file(bundle, path, nc_path_join(bundle->arena, NC_STR(NC_LICENCE_FOLDER "/game"), entry.name));
-        else if (entry.type == NC_FILE_FOLDER && is_root && is_licence_file(entry.name))
-            ok = copy_game_licences(bundle, path, false);
+        NcStr path = nc_path_join(bundle->arena, folder, entry.name), copy = entry.name;
+        if (taken && nc_map_get(taken, copy) == NC_NOT_FOUND)
+            nc_map_put(taken, copy, 0);
+        else
+            copy = nc_path_join(bundle->arena, name, copy);
+        ok = entry.type == NC_FILE_FOLDER ? copy_licence_folder(bundle, path, copy, NULL)
+                                          : copy_licence_file(bundle, path, copy);
     }
+    return ok;
+}
+
+static bool copy_game_licences(const Bundle *bundle) {
+    NcFolderList list;
+    NcMap taken = {0};
+    bool ok = nc_os_list_folder(bundle->arena, bundle->root, &list, bundle->diag);
+    for (size_t i = 0; ok && i < list.count; i++)
+        if (is_licence_file(list.items[i].name))
+            nc_map_put(&taken, list.items[i].name, 0);
+    for (size_t i = 0; ok && i < list.count; i++) {
+        NcFolderEntry entry = list.items[i];
+        NcStr path = nc_path_join(bundle->arena, bundle->root, entry.name);
+        if (is_licence_file(entry.name))
+            ok = entry.type == NC_FILE_FOLDER ? copy_licence_folder(bundle, path, entry.name, &taken)
+                                              : copy_licence_file(bundle, path, entry.name);
+    }
+    nc_map_free(&taken);
     return ok;
 }
 
@@ -211,7 +240,7 @@ static void warn_of_leftovers(const Bundle *bundle, NcBuiltPackArray packs) {
 static bool write_bundle(NcCli *cli, const Bundle *bundle, NcBuiltPackArray packs) {
     NcStr program = nc_path_join(bundle->arena, bundle->folder, program_name(bundle, packs.items[NC_MAIN_PACK].path));
     if (!check_pack_names(bundle, packs) || !write_settings(bundle, packs) || !copy_parts(bundle) ||
-        !copy_game_licences(bundle, bundle->root, true) || !write_player(bundle, program))
+        !copy_game_licences(bundle) || !write_player(bundle, program))
         return false;
     warn_of_leftovers(bundle, packs);
     if (!nc_cli_has(cli, "json")) {
