@@ -115,7 +115,7 @@ static NcStr split(NcCondition *condition) {
 }
 
 /* Follows the selector down the component's defaults. `*type` stays NULL within a script's properties. */
-static bool find_type(NcCondition *condition, const NcType **type, NcLocation where, NcDiag *diag) {
+static bool find_type(NcCondition *condition, const NcType **type, NcLocation where, NcSeverity unfit, NcDiag *diag) {
     NcSelector selector = condition->selector;
     NcSelected at = {condition->component->type, condition->component->type->initial};
     for (size_t depth = 1; depth < selector.count; depth++) {
@@ -126,6 +126,13 @@ static bool find_type(NcCondition *condition, const NcType **type, NcLocation wh
         if (nc_selector_step(&at, selector.steps[depth], &index) == NC_SELECT_WRONG) {
             nc_selector_report(selector, depth, above, where, diag);
             return false;
+        }
+        if (above.type->kind == NC_TYPE_QUAT) {
+            nc_diag_add(diag, &(NcMessage){where, unfit, NC_CODE_WRONG_TYPE,
+                                           .text = NC_STR("a part of a rotation is one of its quaternion, and no "
+                                                          "angle: test all three, as in rotation=0,45,0")});
+            if (unfit == NC_SEVERITY_ERROR)
+                return false;
         }
         if (depth == 1)
             condition->field = index;
@@ -157,6 +164,11 @@ bool nc_condition_read(NcCondition *condition, NcStr text, const NcSchema *schem
     NcStr part = split(condition);
     bool compares = condition->kind > NC_CONDITION_LACKS;
     const NcType *type = NULL;
+    if (compares && (nc_str_starts_with(part, NC_STR("!")) || nc_str_ends_with(part, NC_STR("!")))) {
+        nc_diag_error(diag, where.file.size ? NC_CODE_SYNTAX : NC_CODE_USAGE, where,
+                      "'%.*s' is no test: the only negations are !PART and PART!=VALUE", NC_STR_ARG(text));
+        return false;
+    }
     bool is_id = compares && nc_str_is(part, "id");
     if (!is_id && !nc_selector_parse_at(arena, part, &condition->selector, NULL, where, diag))
         return false;
@@ -164,7 +176,7 @@ bool nc_condition_read(NcCondition *condition, NcStr text, const NcSchema *schem
     if (is_id || condition->key) {
         type = condition->key == NC_ENTITY_KEY_LAYER ? &nc_flat_layer_type : &nc_flat_text_type;
     } else if (!(condition->component = nc_selector_component(condition->selector, schema, where, diag)) ||
-               !find_type(condition, &type, where, diag)) {
+               !find_type(condition, &type, where, unfit, diag)) {
         return false;
     }
     if (compares && condition->key == NC_ENTITY_KEY_FLAGS)

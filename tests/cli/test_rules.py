@@ -213,3 +213,17 @@ def test_prune_drops_what_is_no_longer_declared_only_when_asked(project):
     assert project.run("scenec", "prune", "--fields").stderr.count("which is not declared") == 4
     assert not said(project, status=0)
     assert json.loads(project.read(MAIN))["entities"]["a"] == {"prefab": "bat.prefab.json", **has(Enemy={"speed": 1})}
+
+
+@pytest.mark.parametrize("test, cause", [("Transform.rotation.y<=10", "quaternion"), ("id!~a*", "only negations"),
+                                         ("!Enemy.hp=0", "only negations")])
+def test_a_test_that_would_mislead_is_refused(project, test, cause):
+    declare(project, rules={"a": {"require": test}})
+    project.scene(MAIN, {"a": {}})
+    assert cause in project.run("scenec", "check", status=1).stderr
+
+
+def test_find_still_takes_a_part_of_a_rotation(project):
+    project.scene(MAIN, {"a": {}})
+    done = project.run("scenec", "find", MAIN, "--where", "Transform.rotation.w=1")
+    assert done.stdout.endswith(" a\n") and "quaternion" in done.stderr
