@@ -1,6 +1,7 @@
 /* What a file can become, by its extension in any letter case. */
 #pragma once
 
+#include "base/diag.h"
 #include "schema/asset_kind.h"
 
 /* The usual kind: MODEL for geometry, TEXTURE for an image, SKYBOX for an HDR one; NC_ASSET_NONE if unknown. */
@@ -15,6 +16,10 @@ bool nc_file_kind_becomes(NcAssetKind usual, NcAssetKind kind);
 static inline bool nc_file_kind_accepts(NcAssetKind kind, NcStr path) {
     return nc_file_kind_becomes(nc_file_kind(path), kind);
 }
+
+/* A slip on the command line must not write over a source or a pack. Fails with a usage error where `path`, which
+   `option` names for some other output, is called like one. */
+NC_MUST_USE bool nc_file_check_side_output(NcStr path, const char *option, NcDiag *diag);
 
 /* Whether the file is a `*.scene.json` or a `*.prefab.json`. */
 static inline bool nc_file_holds_entities(NcStr path) {

@@ -49,6 +49,16 @@ static bool check_display(NcCli *cli) {
     return !nc_cli_failed(cli);
 }
 
+static bool check_outputs(NcCli *cli) {
+    static const char *const outputs[] = {"dump", "dump-world", "record", "screenshot", "stats"};
+    for (size_t i = 0; i < NC_COUNT_OF(outputs); i++) {
+        const char *path = nc_cli_value(cli, outputs[i]);
+        if (nc_str_ends_with_folded(nc_str(path), NC_STR(".ncpak")))
+            nc_cli_usage_error(cli, "--%s would write '%s', which is named like a pack", outputs[i], path);
+    }
+    return !nc_cli_failed(cli);
+}
+
 /* The log of the text format, which counts warnings for --strict. */
 static void write_message(void *warning_count, NcLogLevel level, const char *text) {
     *(size_t *)warning_count += level == NC_LOG_WARNING;
@@ -105,7 +115,7 @@ static int run(NcCli *cli) {
     size_t warning_count = 0;
     int status = NC_EXIT_TROUBLE;
     if (nc_cli_int(cli, "frames", 0, INT32_MAX, &frames) && nc_cli_int(cli, "tolerance", 0, UINT8_MAX, &tolerance) &&
-        check_display(cli) && list_settings(cli, &settings)) {
+        check_display(cli) && check_outputs(cli) && list_settings(cli, &settings)) {
         const NcGame *game = cli->program->context;
         NC_ARRAY_PUSH(&cli->arguments, NULL);
         NcAppOptions options = {

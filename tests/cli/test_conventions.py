@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from editing import snapshot
 from harness import BIN
 
 PROGRAMS = ["ncbuild", "scenec", "prefabdiff", "ncplay"]
@@ -79,3 +80,15 @@ def test_users_text_stays_text_in_annotations_and_sarif(project):
     assert result["ruleId"] == sarif["runs"][0]["tool"]["driver"]["rules"][0]["id"] == "unknown-key"
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a,%20b%3A%3Ac%25.scene.json"}, "region": {"startLine": 4, "startColumn": 7}}
+
+
+@pytest.mark.parametrize("command", [
+    "scenec schema -o main.scene.json", "scenec header -o project.json", "ncbuild report a.ncpak --html a.ncpak",
+    "prefabdiff impact --base HEAD --html main.scene.json", "ncplay a.ncpak --no-render --frames 1 --dump a.ncpak"])
+def test_no_output_replaces_a_source_or_a_pack(project, command):
+    project.write("project.json", {})
+    project.scene("main.scene.json", {"a": {}})
+    project.run("ncbuild", "build", "-o", "a.ncpak")
+    before = snapshot(project)
+    assert "is named like a" in project.run(*command.split(), status=2).stderr
+    assert snapshot(project) == before

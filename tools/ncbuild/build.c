@@ -51,15 +51,9 @@ bool nc_build_read_pack_options(NcCli *cli, NcBuildOptions *options) {
     return !options->output.size || nc_command_check_pack_path(cli, options->output);
 }
 
-/* A slip on the command line must not write over a source or a pack. */
 static bool read_side_file(NcCli *cli, const char *option, NcStr *path) {
     *path = nc_str(nc_cli_value(cli, option));
-    bool is_pack = nc_str_ends_with_folded(*path, NC_STR(".ncpak"));
-    if (!is_pack && !nc_file_kind(*path) && !nc_str_is(nc_path_name(*path), NC_PROJECT_FILE))
-        return true;
-    nc_cli_usage_error(cli, "--%s would write '%s', which is named like a %s", option, path->data,
-                       is_pack ? "pack" : "source file");
-    return false;
+    return nc_file_check_side_output(*path, option, &cli->diag);
 }
 
 static bool read_shard(NcCli *cli, NcBuildOptions *options) {

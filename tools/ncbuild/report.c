@@ -6,6 +6,7 @@
 #include "ncbuild/growth.h"
 #include "ncbuild/portrait.h"
 #include "os/jobs.h"
+#include "project/file_kind.h"
 
 /* Only the largest entries get a picture, which bounds the page's size and the time to make it. */
 enum { MOST_PICTURES = 400, PICTURE_SIDE = 128 };
@@ -383,6 +384,7 @@ static int run_report(NcCli *cli) {
     const char *base_path = nc_cli_value(cli, "base"), *page_path = nc_cli_value(cli, "html");
     NcPack pack = {0}, base = {0};
     bool ok = read_options(cli, &format, &most_growth) &&
+              nc_file_check_side_output(nc_str(page_path), "html", &cli->diag) &&
               nc_entry_open_pack(&pack, nc_str(cli->arguments.items[0]), &cli->diag) &&
               (!base_path || nc_entry_open_pack(&base, nc_str(base_path), &cli->diag));
     if (ok && (!base_path || page_path)) {

@@ -19,8 +19,9 @@ static int deliver(NcCli *cli) {
     bool is_same = nc_os_file_info(path).type == NC_FILE_REGULAR &&
                    nc_os_read_file(&cli->arena, path, cli->out.size, &old, NULL) &&
                    nc_str_equal(nc_str_from_bytes(old), nc_buffer_str(&cli->out));
-    bool ok = is_same || (nc_os_check_writable(path, &cli->diag) &&
-                          nc_os_write_file(path, nc_buffer_bytes(&cli->out), &cli->diag));
+    bool ok =
+        is_same || (nc_file_check_side_output(path, "output", &cli->diag) && nc_os_check_writable(path, &cli->diag) &&
+                    nc_os_write_file(path, nc_buffer_bytes(&cli->out), &cli->diag));
     cli->out.size = 0;
     return ok ? NC_EXIT_OK : NC_EXIT_TROUBLE;
 }

@@ -3,6 +3,7 @@
 
 #include "os/process.h"
 #include "prefabdiff/impact/impact.h"
+#include "project/file_kind.h"
 
 static void write_page(NcCli *cli, NcImpact *impact, NcStr path) {
     nc_impact_take_pictures(impact);
@@ -35,6 +36,7 @@ static int run_impact(NcCli *cli) {
     NcMarkdown page;
     NcStr root;
     if (!nc_markdown_open(&page, cli) ||
+        !nc_file_check_side_output(nc_str(nc_cli_value(cli, "html")), "html", &cli->diag) ||
         !nc_project_find_root(&cli->arena, NC_STR(""), nc_cli_value(cli, "project"), &root, &cli->diag))
         return NC_EXIT_TROUBLE;
     nc_message_rules_impose_at(root, &cli->diag);
