@@ -9,8 +9,6 @@
 #include <errno.h>
 #include <pthread.h>
 
-enum { NC_NS_PER_MS = 1000000, NC_NS_PER_SECOND = 1000000000 };
-
 /* In place of an offset: where the last read or write ended. Only so can a pipe be used. */
 enum { NC_IN_SEQUENCE = -1 };
 

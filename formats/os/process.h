@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+enum { NC_NS_PER_MS = 1000000, NC_NS_PER_SECOND = 1000000000 };
+
 /* A clock that never goes back; the time of day. */
 int64_t nc_os_clock_ns(void);
 int64_t nc_os_wall_ns(void);

@@ -8,7 +8,7 @@
 
 /* A save is often several changes: a build starts once they pause, or have gone on long enough. The inputs are also
    checked now and then without being told, for file systems that tell nothing. */
-enum { PAUSE_MS = 8, LONGEST_BURST_MS = 250, CHECK_MS = 1000, NS_PER_MS = 1000000 };
+enum { PAUSE_MS = 8, LONGEST_BURST_MS = 250, CHECK_MS = 1000 };
 
 typedef struct {
     NcCli *cli;
@@ -35,7 +35,7 @@ static bool wait_for_touch(Watch *watch, int timeout_ms) {
     NcArena scratch = {0};
     NcStrArray paths = {0};
     if (nc_os_watcher_wait(watch->watcher, timeout_ms, &scratch, &paths)) {
-        int64_t deadline_ns = nc_os_clock_ns() + (int64_t)LONGEST_BURST_MS * NS_PER_MS;
+        int64_t deadline_ns = nc_os_clock_ns() + (int64_t)LONGEST_BURST_MS * NC_NS_PER_MS;
         while (nc_os_clock_ns() < deadline_ns && nc_os_watcher_wait(watch->watcher, PAUSE_MS, &scratch, &paths))
             continue;
     }
@@ -107,7 +107,7 @@ static int64_t settling_delay_ns(const NcBuildResult *result) {
     uint64_t size = 0;
     for (size_t i = 0; i < result->packs.count; i++)
         size += result->packs.items[i].is_pending ? result->packs.items[i].size : 0;
-    return (int64_t)(LEAST_MS + size / BYTES_PER_FURTHER_MS) * NS_PER_MS;
+    return (int64_t)(LEAST_MS + size / BYTES_PER_FURTHER_MS) * NC_NS_PER_MS;
 }
 
 /* The first check covers what changed before the folders were watched. What a failed importer read is not among the

@@ -14,7 +14,6 @@ enum {
     REFUSALS_TO_WARN = 8,
     LARGEST_ERROR_PAGE = 64 << 10,
     KEPT_OF_ERROR_PAGE = 256,
-    NS_PER_MS = 1000000,
 };
 
 /* bazel-remote refuses what is not the protocol buffer ActionResult, so a record travels as that message's field 5,
@@ -334,8 +333,8 @@ static void check_pace(NcHttp *http, int64_t waited_ms) {
 static bool obey_retry_after(NcHttp *http, int64_t seconds) {
     if (seconds <= 0)
         return false;
-    int64_t now_ns = nc_os_clock_ns(), patience_ns = TIMEOUTS_TO_WAIT * http->server.timeout_ms * NS_PER_MS;
-    int64_t until_ns = NC_MAX(now_ns + NC_MIN(seconds, INT32_MAX) * 1000 * NS_PER_MS, http->paused_until_ns);
+    int64_t now_ns = nc_os_clock_ns(), patience_ns = TIMEOUTS_TO_WAIT * http->server.timeout_ms * NC_NS_PER_MS;
+    int64_t until_ns = NC_MAX(now_ns + NC_MIN(seconds, INT32_MAX) * 1000 * NC_NS_PER_MS, http->paused_until_ns);
     if (until_ns - NC_MAX(now_ns, http->paused_until_ns) > patience_ns - http->paused_ns) {
         give_up(http, "the server is busy, and asks for a longer wait than --cache-timeout allows");
         return true;
@@ -376,7 +375,7 @@ static void conclude(NcHttp *http, Lane *lane, NcWebReply reply) {
         status == 429 || (status >= 500 && status <= 504) || (reply.failure && status < 300 && !lane->nonsense);
     if (may_pass && !reply.timed_out && lane->attempts < MOST_ATTEMPTS) {
         end_attempt(http, lane);
-        lane->retry_at_ns = nc_os_clock_ns() + (int64_t)lane->attempts * RETRY_DELAY_MS * NS_PER_MS;
+        lane->retry_at_ns = nc_os_clock_ns() + (int64_t)lane->attempts * RETRY_DELAY_MS * NC_NS_PER_MS;
         return;
     }
 
