@@ -1,5 +1,6 @@
 #include "scene/cursor.h"
 
+#include "base/escape.h"
 #include "project/file_kind.h"
 #include "schema/builtin.h"
 #include "schema/list_edit.h"
@@ -206,6 +207,21 @@ bool nc_cursor_put_default(NcBuffer *out, NcCursor cursor) {
         return false;
     nc_flat_print_key(out, &(NcFlatEntity){.name = nc_resolved_default_name(cursor.id)}, cursor.key);
     return true;
+}
+
+void nc_cursor_put_step(NcBuffer *path, NcCursor cursor, NcStr name) {
+    if (cursor.kind == NC_CURSOR_ENTITY && nc_str_is(name, "components"))
+        return;
+    if (cursor.key == NC_ENTITY_KEY_OVERRIDES || nc_cursor_has_kind(cursor, NC_TYPE_MAP) ||
+        (nc_cursor_has_kind(cursor, NC_TYPE_LIST) && cursor.type->key)) {
+        nc_buffer_put(path, '[');
+        nc_escape_json(path, name);
+        nc_buffer_put(path, ']');
+        return;
+    }
+    if (path->size > 0)
+        nc_buffer_put(path, '.');
+    nc_buffer_put_str(path, name);
 }
 
 /* ---- Walking ---- */

@@ -104,6 +104,9 @@ bool nc_cursor_absent_is_empty(NcCursor cursor);
 /* Appends the JSON that leaving the value out stands for; false where it stands for nothing, or is not known. */
 bool nc_cursor_put_default(NcBuffer *out, NcCursor cursor);
 
+/* Appends the step from an object at `cursor` to one of its members. */
+void nc_cursor_put_step(NcBuffer *path, NcCursor cursor, NcStr name);
+
 /* ---- Walking ---- */
 
 /* One parsed value, with those that hold it. It lasts for the visitor's call. */

@@ -12,6 +12,13 @@ const NcType nc_flat_layer_type = {.kind = NC_TYPE_INT, .min = 0, .max = NC_FLAT
 static const char *const flag_names[NC_FLAT_FLAG_COUNT] = {"static", "persistent", "no_collision_notifications",
                                                            "unpaused", "unsaved"};
 
+const NcFlatComponent *nc_flat_find_component(const NcFlatEntity *entity, NcStr name) {
+    for (size_t i = 0; entity && i < entity->component_count; i++)
+        if (nc_schema_is_called(entity->components[i].type, name))
+            return &entity->components[i];
+    return NULL;
+}
+
 const char *nc_flat_flag_name(unsigned index) {
     return flag_names[index];
 }

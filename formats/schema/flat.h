@@ -38,6 +38,9 @@ typedef struct {
     uint8_t layer, flags;
 } NcFlatEntity;
 
+/* An entity's component by name, or NULL. */
+const NcFlatComponent *nc_flat_find_component(const NcFlatEntity *entity, NcStr name);
+
 /* Which fields are printed. Transient ones never are. */
 typedef enum {
     NC_PRINT_EDITABLE, /* what a scene may set: flatten, decompile */

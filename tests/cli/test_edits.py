@@ -477,3 +477,21 @@ def test_a_long_batch_of_changes_to_the_hierarchy(project):
     lines += [f"rename {SCENE} e{i} f{i}" for i in range(2000)] + [f"rm {SCENE} f{i}" for i in range(500, 1000)]
     project.run("scenec", "batch", stdin="\n".join(lines))
     assert written(project) == {"f0": {}, **{f"f{i}": {"parent": f"f{i // 2}"} for i in range(1, 500)}}
+
+
+@pytest.mark.parametrize("shift", [("rm", TANK, "hull", "Unit.waves[0]"), ("push", SCENE, "b", "Unit.waves"),
+                                   ("set", TANK, "hull", "Unit.waves=[0,1,2,3]")], ids=lambda words: words[0])
+def test_an_index_that_comes_to_mean_another_element_is_warned_of(project, shift):
+    write_tanks(project, {"a": tank(**unit(waves={"removed": [[1]]})), "b": tank(**unit(waves={"removed": [[0]]}))})
+    for harmless in ("Unit.waves[1]=7", "Unit.waves[+]=4"):
+        project.run("scenec", "set", TANK, "hull", harmless, "--strict", "--dry-run")
+    assert set(refused(project, *shift, "--strict")) == {"list-edit"}
+    assert "'a' overrides Unit.waves[1], and the index now means another" in project.run("scenec", *shift).stderr
+
+
+def test_mv_names_the_rules_and_budgets_that_a_file_leaves(project):
+    write_tanks(project, {}, budgets={"files": [{"match": "prefabs/g*", "bytes": 99999}]},
+                rules={"a": {"match": "prefabs/*", "require": "Transform"}, "b": {"require": "Transform"}})
+    said = project.run("scenec", "mv", "prefabs/gun.prefab.json", "gun.prefab.json").stderr
+    assert said.count("no longer applies") == 2 and "rule for 'prefabs/*'" in said and "budget for 'prefabs/g*'" in said
+    assert "no longer applies" not in project.run("scenec", "mv", "prefabs", "parts").stderr

@@ -39,21 +39,6 @@ void nc_changes_free(NcSceneChanges *changes) {
     nc_arena_free(&changes->arena);
 }
 
-void nc_changes_put_step(NcBuffer *path, NcCursor cursor, NcStr name) {
-    if (cursor.kind == NC_CURSOR_ENTITY && nc_str_is(name, "components"))
-        return;
-    if (cursor.key == NC_ENTITY_KEY_OVERRIDES || nc_cursor_has_kind(cursor, NC_TYPE_MAP) ||
-        (nc_cursor_has_kind(cursor, NC_TYPE_LIST) && cursor.type->key)) {
-        nc_buffer_put(path, '[');
-        nc_escape_json(path, name);
-        nc_buffer_put(path, ']');
-        return;
-    }
-    if (path->size > 0)
-        nc_buffer_put(path, '.');
-    nc_buffer_put_str(path, name);
-}
-
 static bool is_move(const NcEntityChange *entity, const NcFieldChange *field) {
     return entity->kind == NC_CHANGE_EDITED && entity->id.size && nc_str_is(field->path, "parent");
 }

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "base/json_writer.h"
-#include "scene/cursor.h"
-
-/* The two versions that are compared, as indices. */
-enum { NC_BEFORE, NC_AFTER, NC_VERSION_COUNT };
+#include "scene/written.h"
 
 typedef enum { NC_CHANGE_ADDED, NC_CHANGE_REMOVED, NC_CHANGE_EDITED } NcChangeKind;
 
@@ -38,9 +35,6 @@ void nc_changes_summarise(NcSceneChanges *changes, NcStr summary);
 void nc_changes_end(NcSceneChanges *changes);
 
 void nc_changes_free(NcSceneChanges *changes);
-
-/* Appends the step from an object at `cursor` to one of its members. */
-void nc_changes_put_step(NcBuffer *path, NcCursor cursor, NcStr name);
 
 /* "2 added, 1 renamed, 3 changed". */
 void nc_changes_put_summary(NcBuffer *out, const NcSceneChanges *changes);

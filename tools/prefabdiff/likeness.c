@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "prefabdiff/written.h"
+#include "scene/written.h"
 #include "json/token.h"
 
 /* With more pairs than this, an entity is compared only with those near its place. */

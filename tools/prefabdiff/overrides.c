@@ -71,7 +71,7 @@ static void list_members(Lister *lister, const NcType *type, const NcValue *base
     for (const NcJson *member = nc_json_first(written); member; member = member->next) {
         NcStr name = nc_json_key(member);
         NcCursor old = nc_cursor_member(NULL, before, name), new = nc_cursor_member(NULL, after, name);
-        nc_changes_put_step(&lister->path, after, name);
+        nc_cursor_put_step(&lister->path, after, name);
         list_value(lister, new.type, inherits && old.in_base ? old.base : NULL, new.in_base ? new.base : NULL, member);
         lister->path.size = path_size;
     }

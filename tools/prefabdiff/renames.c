@@ -1,7 +1,7 @@
 #include "prefabdiff/renames.h"
 
 #include "base/limit.h"
-#include "prefabdiff/written.h"
+#include "scene/written.h"
 
 /* More candidates than this with one hash are taken to be alike, so that they are not all compared with each other. */
 enum { LARGEST_GROUP = 8 };

@@ -17,13 +17,6 @@ static NcValue default_of(const NcFlatComponent *component) {
     return (NcValue){.properties = {component->type->type->initial.fields, component->type->type}};
 }
 
-const NcFlatComponent *nc_flat_find_component(const NcFlatEntity *entity, NcStr name) {
-    for (size_t i = 0; entity && i < entity->component_count; i++)
-        if (nc_schema_is_called(entity->components[i].type, name))
-            return &entity->components[i];
-    return NULL;
-}
-
 const NcFlatComponent *nc_flat_find_version(const NcFlatEntity *entity, const NcComponentType *type) {
     const NcFlatComponent *found = nc_flat_find_component(entity, type->name);
     for (size_t i = 0; i < type->old_name_count && !found; i++)

@@ -26,10 +26,8 @@ void nc_resolved_diff_changes(NcFlatScene before, NcFlatScene after, NcResolvedD
 /* Appends {"entities": {id: what to lay over it}}, or {}. Returns whether anything changed. */
 bool nc_resolved_diff_overrides(NcFlatScene before, NcFlatScene after, NcPrintFields fields, NcBuffer *out);
 
-/* An entity's component by name, or NULL. */
-const NcFlatComponent *nc_flat_find_component(const NcFlatEntity *entity, NcStr name);
-
-/* The same for a type of another revision's schema, of which either may know the other's name as an old one. */
+/* An entity's component for a type of another revision's schema, of which either may know the other's name as an old
+ * one. */
 const NcFlatComponent *nc_flat_find_version(const NcFlatEntity *entity, const NcComponentType *type);
 
 /* Compares one of the own keys. Two names that each merely follow their entity's id are the same. */

@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "prefabdiff/patch.h"
 #include "prefabdiff/renames.h"
-#include "prefabdiff/written.h"
+#include "scene/written.h"
 #include "json/format.h"
 #include "json/token.h"
 
@@ -80,7 +80,7 @@ static void compare_members(Walk *walk, NcCursor cursor, const NcJson *a, const 
         if (walk->patch)
             nc_patch_put_step(&walk->path, nc_json_key(pair->a ? pair->a : pair->b));
         else
-            nc_changes_put_step(&walk->path, cursor, pair->name);
+            nc_cursor_put_step(&walk->path, cursor, pair->name);
         compare(walk, nc_cursor_member(walk->reading, cursor, pair->name), pair->a, pair->b);
         walk->path.size = path_size;
     }
@@ -98,7 +98,7 @@ typedef struct {
 static void put_element_step(Walk *walk, const Lists *lists, const NcJson *element, size_t index) {
     NcStr key;
     if (!walk->patch && lists->is_keyed && nc_written_element_key(lists->cursor, element, &key)) {
-        nc_changes_put_step(&walk->path, lists->cursor, key);
+        nc_cursor_put_step(&walk->path, lists->cursor, key);
         return;
     }
     nc_buffer_put(&walk->path, walk->patch ? '/' : '[');

@@ -113,9 +113,25 @@ static void compare_queued(NcImpact *impact) {
     }
 }
 
+typedef struct {
+    NcImpact *impact;
+    NcImpactFile *file;
+} Drifting;
+
+static void add_drift(void *context, const NcDrift *drift) {
+    const Drifting *drifting = context;
+    NcFindingKind kind = (NcFindingKind)(NC_FINDING_DRIFT + drift->kind);
+    nc_impact_add_finding(drifting->impact, drifting->file,
+                          (NcFinding){kind, drift->id, drift->path, drift->text, drifting->file->name});
+}
+
 static void analyse(NcImpact *impact, NcImpactFile *file) {
     if (file->versions[NC_BEFORE] && file->versions[NC_AFTER]) {
-        nc_impact_find_drift(impact, file);
+        nc_drift_find(&(NcDriftSearch){
+            {file->versions[NC_BEFORE], file->versions[NC_AFTER]},
+            {&impact->revisions[NC_BEFORE].project.schema, &impact->revisions[NC_AFTER].project.schema},
+            add_drift,
+            &(Drifting){impact, file}});
         nc_impact_find_masks(impact, file);
     }
     if (has_changed(file) || file->findings.count || !nc_str_equal(file->name, file->old_name))

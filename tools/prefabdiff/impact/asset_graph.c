@@ -6,8 +6,8 @@
 #include "base/limit.h"
 #include "base/path.h"
 #include "build/uses.h"
-#include "prefabdiff/written.h"
 #include "project/file_kind.h"
+#include "scene/written.h"
 
 struct NcAssetGraph {
     NcUses uses;

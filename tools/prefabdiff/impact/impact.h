@@ -6,6 +6,7 @@
 #include "prefabdiff/markdown.h"
 #include "prefabdiff/model_digest.h"
 #include "prefabdiff/resolved_diff.h"
+#include "scene/drift.h"
 
 /* The project at one of the two times. */
 typedef struct {
@@ -17,11 +18,9 @@ typedef struct {
 } NcRevision;
 
 typedef enum {
-    NC_FINDING_MASKED,     /* a prefab's change does not reach an entity, because of an override */
-    NC_FINDING_DANGLING,   /* an override's target is gone */
-    NC_FINDING_RETARGETED, /* a list edit's index now means another element */
-    NC_FINDING_ADDITION,   /* an override of something that is gone now adds it */
-    NC_FINDING_KIND_COUNT,
+    NC_FINDING_MASKED, /* a prefab's change does not reach an entity, because of an override */
+    NC_FINDING_DRIFT,  /* plus an NcDriftKind */
+    NC_FINDING_KIND_COUNT = NC_FINDING_DRIFT + NC_DRIFT_KIND_COUNT,
 } NcFindingKind;
 
 typedef struct {
@@ -156,11 +155,10 @@ NcStr nc_asset_graph_cause(const NcAssetGraph *graph, NcAssetName asset);
 /* Adds an error for each file whose uses could not be learnt. */
 void nc_asset_graph_report(const NcAssetGraph *graph, const NcImpact *impact, NcDiag *diag);
 
-/* masks.c and drift.c */
+/* masks.c */
 
 void nc_impact_add_finding(NcImpact *impact, NcImpactFile *file, NcFinding finding);
 void nc_impact_find_masks(NcImpact *impact, NcImpactFile *file);
-void nc_impact_find_drift(NcImpact *impact, NcImpactFile *file);
 
 /* report.c, page.c and pictures.c */
 

@@ -49,7 +49,7 @@ NcStr nc_impact_file_summary(const NcImpactFile *file, NcArena *arena) {
     for (NcFindingKind kind = 0; kind < NC_FINDING_KIND_COUNT; kind++)
         if (counts[kind])
             nc_buffer_format(&text, ", %zu %s%s", counts[kind], nc_finding_name(kind),
-                             kind == NC_FINDING_ADDITION && counts[kind] > 1 ? "s" : "");
+                             kind == NC_FINDING_DRIFT + NC_DRIFT_ADDITION && counts[kind] > 1 ? "s" : "");
     return nc_buffer_finish(&text, arena);
 }
 

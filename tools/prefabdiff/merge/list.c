@@ -4,7 +4,7 @@
 #include "prefabdiff/merge/merger.h"
 
 #include "prefabdiff/likeness.h"
-#include "prefabdiff/written.h"
+#include "scene/written.h"
 
 /* In a larger hunk, elements are paired only by position. */
 enum { MOST_COMPARISONS = 256 };

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "prefabdiff/resolved_diff.h"
-#include "prefabdiff/written.h"
+#include "scene/written.h"
 
 enum { RESULT = NC_SIDE_COUNT, VERSION_COUNT };
 

@@ -4,7 +4,7 @@
 
 #include "prefabdiff/changes.h"
 #include "prefabdiff/likeness.h"
-#include "prefabdiff/written.h"
+#include "scene/written.h"
 #include "schema/list_edit.h"
 #include "json/token.h"
 
@@ -120,7 +120,7 @@ static NcMergeEntry merge_child(NcMerger *merger, NcCursor cursor, NcMergeRow ro
         return merge_entities(merger, row);
     NcCursor child = nc_cursor_member(merger->reading, cursor, nc_merge_row_name(row));
     size_t path_size = merger->path.size;
-    nc_changes_put_step(&merger->path, cursor, nc_merge_row_name(row));
+    nc_cursor_put_step(&merger->path, cursor, nc_merge_row_name(row));
     /* Without these a new entity would be another one altogether, so they stand or fall with it. */
     bool is_vital =
         merger->is_in_new_entity && (child.key == NC_ENTITY_KEY_PARENT || child.key == NC_ENTITY_KEY_PREFAB);
@@ -239,7 +239,7 @@ static NcMergeEntry merge_array(NcMerger *merger, NcCursor cursor, NcMergeRow ro
         return merge_whole(merger, cursor, row);
     join_renamed(merger, cursor, &rows);
     for (size_t i = 0, path_size = merger->path.size; i < rows.count; i++) {
-        nc_changes_put_step(&merger->path, cursor, nc_merge_row_name(rows.items[i]));
+        nc_cursor_put_step(&merger->path, cursor, nc_merge_row_name(rows.items[i]));
         push_entry(&entries, nc_merge_member(merger, nc_cursor_element(cursor), rows.items[i]), rows.items[i],
                    &containers[NC_OURS]);
         merger->path.size = path_size;

@@ -1,6 +1,7 @@
 /* What a renaming or a move cannot rewrite, and so points out. */
 #include "scenec/edit/edit.h"
 
+#include "base/glob.h"
 #include "base/path.h"
 #include "build/uses.h"
 #include "import/script/text.h"
@@ -187,6 +188,33 @@ static void note_other_pack(NcEdit *edit, NcChangesetMove move) {
                      "%s includes it here, where %s did before", after, before);
 }
 
+static bool is_matched(NcEdit *edit, const NcJson *item, NcStr path) {
+    const NcJson *match = nc_json_get(item, "match");
+    return !match ||
+           nc_glob_match(nc_files_name(&edit->scratch, nc_json_string(match)), nc_files_name(&edit->scratch, path));
+}
+
+/* `before` and `after` are one list of project.json, in which a move changes only the patterns. */
+static void note_escape(NcEdit *edit, NcChangesetMove move, const NcJson *before, const NcJson *after,
+                        const char *what) {
+    const NcJson *old = nc_json_first(before), *item = nc_json_first(after);
+    for (; old && item; old = old->next, item = item->next) {
+        if (is_matched(edit, old, move.from) && !is_matched(edit, item, move.to))
+            nc_diag_note(&edit->notes, NC_CODE_MENTION,
+                         nc_location_file(nc_project_show(&edit->workspace.project, &edit->scratch, move.to)),
+                         "the %s for '%.*s' no longer applies to it here", what,
+                         NC_STR_ARG(nc_json_string(nc_json_get(item, "match"))));
+    }
+}
+
+static void note_lost_limits(NcEdit *edit, NcChangesetMove move) {
+    const NcJson *before = edit->workspace.project.json, *after = edit->planner.project.json;
+    if (nc_file_holds_entities(move.to))
+        note_escape(edit, move, nc_json_get(before, "rules"), nc_json_get(after, "rules"), "rule");
+    note_escape(edit, move, nc_json_get(nc_json_get(before, "budgets"), "files"),
+                nc_json_get(nc_json_get(after, "budgets"), "files"), "budget");
+}
+
 void nc_edit_note_mentions(NcEdit *edit) {
     if (!edit->old_ids.count && !edit->old_paths.count)
         return;
@@ -210,6 +238,7 @@ void nc_edit_note_mentions(NcEdit *edit) {
     for (size_t i = 0; i < edit->moves.count; i++) {
         note_other_rules(edit, edit->moves.items[i]);
         note_other_pack(edit, edit->moves.items[i]);
+        note_lost_limits(edit, edit->moves.items[i]);
     }
     if (edit->moves.count)
         note_no_longer_included(edit);

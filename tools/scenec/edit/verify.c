@@ -5,8 +5,10 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "project/file_kind.h"
+#include "scene/drift.h"
 #include "scenec/edit/node.h"
 #include "scenec/edit/partial_scene.h"
+#include "schema/list_edit.h"
 
 /* ---- What the edit can break ---- */
 
@@ -203,12 +205,53 @@ static void check_side(NcProjectView *view, NcEdit *edit, const NcDraftArray *dr
     NC_ARRAY_FREE(&files);
 }
 
+/* ---- Indices that shift ----
+
+   An instance that changes or removes the second element of a list stays valid when the prefab loses its first. */
+
+static bool may_index_lists(const NcDraft *draft) {
+    return draft->is_reshaped && draft->origin.size &&
+           (nc_draft_may_mention(draft, nc_str(nc_list_group_keys[NC_LIST_CHANGED])) ||
+            nc_draft_may_mention(draft, nc_str(nc_list_group_keys[NC_LIST_REMOVED])));
+}
+
+static void warn_of_drift(void *context, const NcDrift *drift) {
+    const NcDraft *draft = context;
+    NcEdit *edit = draft->edit;
+    if (drift->kind != NC_DRIFT_RETARGETED)
+        return;
+    nc_diag_warning(edit->diag, NC_CODE_LIST_EDIT,
+                    nc_location_file(nc_project_show(&edit->workspace.project, &edit->scratch, draft->file.name)),
+                    "'%.*s' overrides %.*s, and %.*s", NC_STR_ARG(drift->id), NC_STR_ARG(drift->path),
+                    NC_STR_ARG(drift->text));
+    nc_diag_hint(edit->diag, "correct the index; in a list with a \"key\", overrides follow their elements");
+}
+
+static void find_drift(NcDraft *draft, NcProjectView *before, NcProjectView *after) {
+    NcFile old;
+    if (nc_files_find(before->project.files, draft->origin, &old) == NC_PATH_FOUND)
+        nc_drift_find(&(NcDriftSearch){
+            {nc_resolver_resolve(before->resolver, old), nc_resolver_resolve(after->resolver, draft->file)},
+            {&before->project.schema, &after->project.schema},
+            warn_of_drift,
+            draft});
+}
+
+/* ---- Verifying ---- */
+
 bool nc_edit_verify_drafts(NcEdit *edit, const NcDraftArray *drafts) {
     NcProjectView before = {0}, after;
     check_side(&after, edit, drafts, NC_VIEW_AFTER);
     if (after.diag.messages.count)
         check_side(&before, edit, drafts, NC_VIEW_BEFORE);
     nc_edit_blame(edit, &before, &after);
+    for (size_t i = 0; i < drafts->count; i++) {
+        if (!may_index_lists(drafts->items[i]))
+            continue;
+        if (!before.resolver)
+            nc_project_view_open(&before, edit, NC_VIEW_BEFORE);
+        find_drift(drafts->items[i], &before, &after);
+    }
     nc_project_view_close(&before);
     nc_project_view_close(&after);
     return !nc_cli_failed(edit->cli);

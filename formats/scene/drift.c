@@ -1,13 +1,9 @@
-/* Overrides that stayed as they were written while what they are laid over changed under them. */
-#include "prefabdiff/impact/impact.h"
+#include "scene/drift.h"
 
-#include "base/sequence_diff.h"
-#include "prefabdiff/written.h"
 #include "scene/lay/list_reader.h"
 
 typedef struct {
-    NcImpact *impact;
-    NcImpactFile *file;
+    const NcDriftSearch *asked;
     NcArena scratch;
     NcStr id;
     NcBuffer path;
@@ -19,9 +15,8 @@ typedef struct {
     NcCursor at[NC_VERSION_COUNT];
 } Part;
 
-static void report(Search *search, NcFindingKind kind, NcStr text) {
-    nc_impact_add_finding(search->impact, search->file,
-                          (NcFinding){kind, search->id, nc_buffer_str(&search->path), text, search->file->name});
+static void report(Search *search, NcDriftKind kind, NcStr text) {
+    search->asked->listen(search->asked->context, &(NcDrift){kind, search->id, nc_buffer_str(&search->path), text});
 }
 
 static NcWrittenPairs pair_members(Search *search, const NcJson *before, const NcJson *after) {
@@ -71,12 +66,11 @@ static void compare_edit_entry(Search *search, Part list, const NcListEntry entr
     }
     nc_buffer_format(&search->path, "[%zu]", index);
     if (index >= count)
-        report(search, NC_FINDING_DANGLING,
-               nc_str_format(&search->scratch, "the prefab's list now has only %zu", count));
+        report(search, NC_DRIFT_DANGLING, nc_str_format(&search->scratch, "the prefab's list now has only %zu", count));
     else if (is_unmoved)
         compare_part(search, element);
     else
-        report(search, NC_FINDING_RETARGETED,
+        report(search, NC_DRIFT_RETARGETED,
                nc_str_format(&search->scratch, "the index now means another element: it was %s, and is %s",
                              show(search, element.at[NC_BEFORE].type, *element.at[NC_BEFORE].base).data,
                              show(search, element.at[NC_AFTER].type, *element.at[NC_AFTER].base).data));
@@ -119,7 +113,7 @@ static void compare_list_edit(Search *search, Part list) {
     size_t old_count = list.at[NC_BEFORE].base->list.count;
     size_t new_count = list.at[NC_AFTER].base->list.count;
     if (new_count < old_count && adds_past_end(list.written[NC_AFTER], new_count))
-        report(search, NC_FINDING_DANGLING, NC_STR("an addition's index is past the end of the prefab's list"));
+        report(search, NC_DRIFT_DANGLING, NC_STR("an addition's index is past the end of the prefab's list"));
 }
 
 static void compare_members(Search *search, Part part) {
@@ -131,7 +125,7 @@ static void compare_members(Search *search, Part part) {
         Part member = {.written = {pair->a, pair->b}};
         for (size_t v = 0; v < NC_VERSION_COUNT; v++)
             member.at[v] = nc_cursor_member(NULL, part.at[v], pair->name);
-        nc_changes_put_step(&search->path, part.at[NC_AFTER], pair->name);
+        nc_cursor_put_step(&search->path, part.at[NC_AFTER], pair->name);
         compare_part(search, member);
         search->path.size = path_size;
     }
@@ -142,9 +136,9 @@ static void compare_part(Search *search, Part part) {
         return;
     if (!part.at[NC_AFTER].in_base) {
         if (nc_json_type(part.written[NC_AFTER]) == NC_JSON_NULL || !part.at[NC_AFTER].type)
-            report(search, NC_FINDING_DANGLING, NC_STR("the prefab no longer has it"));
+            report(search, NC_DRIFT_DANGLING, NC_STR("the prefab no longer has it"));
         else
-            report(search, NC_FINDING_ADDITION, NC_STR("the prefab no longer has it, so the override now adds it"));
+            report(search, NC_DRIFT_ADDITION, NC_STR("the prefab no longer has it, so the override now adds it"));
         return;
     }
     const NcType *type = part.at[NC_AFTER].type, *old_type = part.at[NC_BEFORE].type;
@@ -164,7 +158,7 @@ static void compare_entity(Search *search, const NcJson *const written[NC_VERSIO
     if (!written[NC_AFTER] || !bases[NC_BEFORE])
         return;
     if (!bases[NC_AFTER]) {
-        report(search, NC_FINDING_DANGLING, NC_STR("the prefab no longer has this entity"));
+        report(search, NC_DRIFT_DANGLING, NC_STR("the prefab no longer has this entity"));
         return;
     }
     NcWrittenPairs pairs = pair_members(search, nc_json_get(written[NC_BEFORE], "components"),
@@ -173,7 +167,7 @@ static void compare_entity(Search *search, const NcJson *const written[NC_VERSIO
         Part part = {.written = {pair->a, pair->b}};
         NcValue values[NC_VERSION_COUNT];
         for (size_t v = 0; v < NC_VERSION_COUNT; v++) {
-            const NcComponentType *type = nc_schema_find(&search->impact->revisions[v].project.schema, pair->name);
+            const NcComponentType *type = nc_schema_find(search->asked->schemas[v], pair->name);
             const NcFlatComponent *component = nc_flat_find_component(bases[v], pair->name);
             values[v] = nc_value_struct(component ? component->fields : NULL);
             part.at[v] = nc_cursor_over(type ? type->type : NULL, component ? &values[v] : NULL);
@@ -189,7 +183,7 @@ static void compare_instance(Search *search, const NcMember *const members[NC_VE
     const NcJson *written[NC_VERSION_COUNT];
     const NcFlatEntity *bases[NC_VERSION_COUNT];
     for (size_t v = 0; v < NC_VERSION_COUNT; v++) {
-        const NcResolved *scene = search->file->versions[v];
+        const NcResolved *scene = search->asked->versions[v];
         prefabs[v] = scene->prefabs[members[v] - scene->document->entities];
         if (!prefabs[v])
             return;
@@ -211,11 +205,11 @@ static void compare_instance(Search *search, const NcMember *const members[NC_VE
     }
 }
 
-void nc_impact_find_drift(NcImpact *impact, NcImpactFile *file) {
-    const NcResolved *before = file->versions[NC_BEFORE], *after = file->versions[NC_AFTER];
+void nc_drift_find(const NcDriftSearch *asked) {
+    const NcResolved *before = asked->versions[NC_BEFORE], *after = asked->versions[NC_AFTER];
     if (!before->document || !after->document || !before->prefabs || !after->prefabs)
         return;
-    Search search = {.impact = impact, .file = file};
+    Search search = {.asked = asked};
     for (size_t i = 0; i < after->document->entity_count; i++) {
         const NcMember *member = &after->document->entities[i];
         const NcMember *old = after->prefabs[i] ? nc_document_entity(before->document, member->name) : NULL;

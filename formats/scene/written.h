@@ -5,6 +5,9 @@
 #include "base/sequence_diff.h"
 #include "scene/cursor.h"
 
+/* The two versions that are compared, as indices. */
+enum { NC_BEFORE, NC_AFTER, NC_VERSION_COUNT };
+
 bool nc_written_same(const NcReading *reading, NcCursor cursor, const NcJson *a, const NcJson *b);
 
 /* Equal for values that are the same, but for noise in vectors, most of which `content_only` rounds away. It is 0 for

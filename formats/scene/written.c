@@ -1,4 +1,4 @@
-#include "prefabdiff/written.h"
+#include "scene/written.h"
 
 #include "base/hash.h"
 #include "scene/lay/lay.h"
