@@ -41,6 +41,8 @@ static bool match_segment(NcStr pattern, NcStr name, size_t folded_from) {
     while (offset < name.size) {
         if (at < pattern.size && pattern.data[at] == '*') {
             star_at = ++at;
+            if (at == pattern.size)
+                return true;
             star_offset = offset;
             continue;
         }
