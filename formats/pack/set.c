@@ -62,9 +62,33 @@ static void check_needs(NcPackStack stack, size_t level, NcDiag *diag) {
     }
 }
 
+/* Packs of one build agree on all that they both hold. Otherwise the later hides the earlier, though it be the older.
+ */
+static void check_agreement(NcPackStack stack, size_t level, NcDiag *diag) {
+    const NcPack *pack = nc_pack_stack_at(stack, level);
+    for (size_t i = 0; i < pack->entry_count; i++) {
+        NcPackEntry entry = nc_pack_entry(pack, i);
+        NcAssetName name = {entry.name, entry.kind};
+        for (size_t below = 0; below < level; below++) {
+            const NcPack *other = nc_pack_stack_at(stack, below);
+            size_t index = nc_pack_stack_find_at(stack, below, name);
+            if (index == NC_NOT_FOUND || !nc_str_equal(other->info.project, pack->info.project) ||
+                nc_hash128_equal(nc_pack_entry(other, index).blob.hash, entry.blob.hash) ||
+                nc_pack_stack_find_at(stack, level, name) == NC_NOT_FOUND)
+                continue;
+            nc_diag_warning(diag, NC_CODE_BAD_PACK, nc_location_file(pack->path),
+                            "its %s '%.*s' hides another in '%s', so they are not from one build",
+                            nc_asset_kind_name(entry.kind), NC_STR_ARG(entry.name), other->path.data);
+            return;
+        }
+    }
+}
+
 void nc_pack_stack_check_named(NcPackStack stack, NcDiag *diag) {
     for (size_t level = 0; level < stack.count; level++) {
-        if (nc_pack_stack_at(stack, level)->info.name.size)
-            check_needs(stack, level, diag);
+        if (!nc_pack_stack_at(stack, level)->info.name.size)
+            continue;
+        check_needs(stack, level, diag);
+        check_agreement(stack, level, diag);
     }
 }

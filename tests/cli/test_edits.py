@@ -495,3 +495,38 @@ def test_mv_names_the_rules_and_budgets_that_a_file_leaves(project):
     said = project.run("scenec", "mv", "prefabs/gun.prefab.json", "gun.prefab.json").stderr
     assert said.count("no longer applies") == 2 and "rule for 'prefabs/*'" in said and "budget for 'prefabs/g*'" in said
     assert "no longer applies" not in project.run("scenec", "mv", "prefabs", "parts").stderr
+
+
+@pytest.mark.parametrize("move, module", [(("foes/bat.lua", "boss/bat.lua"), "boss/tuning.lua"),
+                                          (("boss/tuning.lua", "tuning.lua"), "tuning.lua"), (("foes", "bats"), None)])
+def test_mv_says_where_require_comes_to_load_another_module(project, move, module):
+    write_tanks(project, {"a": having("Script", path="foes/bat.lua")})
+    project.write("foes/bat.lua", 'return require("tuning")')
+    for folder in ("foes", "boss"):
+        project.write(f"{folder}/tuning.lua", "return {}")
+    said = project.run("scenec", "mv", *move).stderr
+    assert f"'tuning' now means {module} " in said if module else "now means" not in said
+
+
+def test_mv_minds_the_settings_and_the_presets(project):
+    write_tanks(project, {}, presets={"low": {"import": [{"match": "art/*", "lods": 0}]}})
+    project.write("config.ini", "[game]\nscene = main ; the first\n")
+    project.write("art/a.obj", TWO_NODES)
+    assert project.run("scenec", "mv", "art/a.obj", "art/b.obj").stderr == ""
+    assert "other import rules" in project.run("scenec", "mv", "art/b.obj", "b.obj").stderr
+    assert "settings mention 'main'" in project.run("scenec", "mv", SCENE, "start.scene.json").stderr
+
+
+def test_extract_lists_the_scripts_that_name_an_old_id(project):
+    write_tanks(project, {"house": {}, "door": {"parent": "house"}})
+    project.write("a.lua", 'return {start = function() nc.find("house") nc.find("door") end}')
+    [note] = project.diagnostics("scenec", "extract", SCENE, "house", "house.prefab.json", status=0)
+    assert "mentions 'door'" in note["message"]
+
+
+def test_unpacking_a_model_says_what_its_nodes_no_longer_inherit(project):
+    write_tanks(project, {"a": {"prefab": "car.prefab.json", "layer": 4}, "b": {"prefab": "car.obj"}})
+    project.write("car.obj", TWO_NODES)
+    project.scene("car.prefab.json", {"car": {"prefab": "car.obj"}})
+    assert edit(project, "unpack", "b").stderr == project.run("scenec", "unpack", TANK, "turret").stderr == ""
+    assert "no longer reaches" in project.run("scenec", "unpack", "car.prefab.json", "car").stderr

@@ -512,3 +512,8 @@ def test_a_property_that_does_less_than_it_seems_to_is_advised_of(project, thing
     set_up(project, level(node("Floor-col"), thing))
     [warning] = project.diagnostics("scenec", "check", status=0)
     assert words in warning["message"]
+
+
+def test_a_lone_rule_that_picks_nothing_is_advised_of(project):
+    set_up(project, level(node("Wall")), nodes=[{"match": "Nope", "layer": 5}])
+    assert [each["code"] for each in project.diagnostics("scenec", "check", status=0)] == ["unmatched"]

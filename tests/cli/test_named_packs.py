@@ -160,6 +160,7 @@ def test_verify_and_why_take_the_set(studio):
     studio.write("common/spare.png", image(200))
     build(studio, "--pack", "moon")
     assert "not from one build" in studio.run("ncbuild", "verify", *SET, status=1).stderr
+    assert "not from one build" in studio.run("ncplay", *SET, "--no-render", "--frames", 0).stderr
     studio.run("ncbuild", "patch", CAVES, MOON, "-o", "mixed.ncpak", status=2)
 
 

@@ -97,3 +97,13 @@ def test_a_project_with_no_version_or_no_file(project):
     project.write("project.json", '{\n  "name": "a"\n}\n')
     upgrade(project)
     assert project.read("project.json") == '{\n  "version": 2,\n  "name": "a"\n}\n'
+
+
+def test_rules_that_name_an_old_id_are_listed(project):
+    set_up(project, level(*POSTS, lights=LIGHTS), version=1,
+           nodes=[{"match": "Bulb~2", "layer": 5}, {"match": "Bulb", "flags": ["static"]}])
+    settings = json.loads(project.read("project.json"))
+    project.write("project.json", {**settings, "rules": {"a": {"where": "id=l/Bulb~3", "require": ["id~l/*"]}}})
+    said = project.run("scenec", "upgrade").stderr
+    assert said.count("this rule mentions") == 2 and "'Bulb~2'" in said and "'l/Bulb~3'" in said
+    assert "'Bulb~2' picks no node" in project.run("scenec", "check").stderr

@@ -303,16 +303,11 @@ static void read_member(NcLaying *laying, bool may_be_instance, NcArena *scratch
 }
 
 static void read_layers(NcUnit *unit) {
-    NcProject *project = unit->resolver->project;
     if (!nc_document_open(&unit->document, unit->shown_name, nc_str_bytes(unit->roles), &unit->diag))
         return;
-    unit->rules =
-        nc_node_rules_read(&unit->arena, nc_import_rules_find(project->import_rules, unit->file.name, "nodes"), NULL);
     bool rules_give_prefabs = false;
-    for (size_t i = 0; i < unit->rules.count; i++) {
+    for (size_t i = 0; i < unit->rules.count; i++)
         rules_give_prefabs |= nc_json_get(unit->rules.items[i].json, "prefab") != NULL;
-        expect_use(unit->resolver, &unit->rules.items[i]);
-    }
 
     NcArena scratch = {0};
     NcDiag said = {0};
@@ -335,6 +330,10 @@ static void read_layers(NcUnit *unit) {
 
 void nc_unit_read_model(NcUnit *unit) {
     nc_unit_read_nodes(unit);
+    const NcJson *rules = nc_import_rules_find(unit->resolver->project->import_rules, unit->file.name, "nodes");
+    unit->rules = nc_node_rules_read(&unit->arena, rules, NULL);
+    for (size_t i = 0; unit->usable && i < unit->rules.count; i++)
+        expect_use(unit->resolver, &unit->rules.items[i]);
     if (unit->usable && unit->roles.size)
         read_layers(unit);
     for (size_t i = 0; i < unit->entities.count; i++)

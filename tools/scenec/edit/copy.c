@@ -94,6 +94,28 @@ static void unpack_inner(const NcDraftNode *instance, const NcResolved *scene, N
     nc_draft_touch(draft, member);
 }
 
+static bool holds_model(const NcResolved *scene) {
+    bool holds = scene->kind == NC_ASSET_MODEL;
+    for (size_t i = 0; i < scene->use_count && !holds; i++)
+        holds = scene->uses[i].instanced && holds_model(scene->uses[i].instanced);
+    return holds;
+}
+
+/* A model's nodes take their instance's layer and `static` flag, wherever those are set. Plain entities do not. */
+static bool note_lost_inheritance(const NcDraftNode *node, const NcResolved *scene) {
+    NcEdit *edit = node->draft->edit;
+    NcDraftMemberArray instances = {0};
+    bool ok = !holds_model(scene) || nc_edit_find_instances(edit, node->draft->file.name, &instances);
+    if (instances.count)
+        nc_diag_note(
+            &edit->notes, NC_CODE_MENTION,
+            nc_location_file(nc_project_show(&edit->workspace.project, &edit->scratch, node->draft->file.name)),
+            "a layer or the flag 'static' that this file's instances give '%.*s' no longer reaches its model's nodes",
+            NC_STR_ARG(node->id));
+    NC_ARRAY_FREE(&instances);
+    return ok;
+}
+
 static bool apply_unpack(NcEdit *edit, const NcCli *line) {
     NcDraftNode node;
     if (!nc_node_open(edit, line, &node) || !nc_node_require_own(&node, "unpacked"))
@@ -103,7 +125,7 @@ static bool apply_unpack(NcEdit *edit, const NcCli *line) {
         return NC_EDIT_FAIL(edit, draft, NC_CODE_REFUSED, "'%.*s' is no instance of a prefab", NC_STR_ARG(node.id));
     NcPartialScene partial = {0};
     const NcResolved *scene = nc_partial_scene_resolve_instance(&partial, draft, node.member);
-    bool ok = scene;
+    bool ok = scene && note_lost_inheritance(&node, scene);
     NcSplice *next = nc_splice_next(node.member);
     for (size_t i = 1; ok && i < scene->count; i++) {
         NcStr id = scene->entities[i].id;
@@ -299,8 +321,10 @@ static bool extract_subtree(const NcSubtree *subtree, NcDraft *prefab) {
         const NcDraftNode *node = &subtree->items.items[i].node;
         NcStr key, id = nc_str_format(&edit->scratch, "%.*s/%.*s", NC_STR_ARG(top->id), NC_STR_ARG(node->id));
         ok = node->is_inner || nc_draft_add_member(prefab, node->id, node->member);
-        if (!node->is_inner && !nc_resolved_id_within(node->id, top->id, &key))
-            NC_ARRAY_PUSH(&renamings, (NcRenaming){node->id, id});
+        if (node->is_inner || nc_resolved_id_within(node->id, top->id, &key))
+            continue;
+        NC_ARRAY_PUSH(&renamings, (NcRenaming){node->id, id});
+        nc_map_put(&edit->old_ids, nc_str_copy(&edit->arena, node->id), 0);
     }
     size_t rewritten = 0;
     ok = ok && nc_edit_rename_ids(edit, draft->file.name, draft, renamings.items, renamings.count, &rewritten);

@@ -2,6 +2,7 @@
 #include "scenec/edit/edit.h"
 
 #include "base/glob.h"
+#include "base/limit.h"
 #include "base/path.h"
 #include "build/uses.h"
 #include "import/script/text.h"
@@ -11,6 +12,7 @@
 typedef struct {
     NcStrArray items;
     NcMap index, last_parts;
+    bool may_hold_script;
 } OldFiles;
 
 /* The one that is `file` or holds it, or the empty text. */
@@ -44,6 +46,27 @@ static bool mentions_old_id(const NcEdit *edit, NcStr string) {
     return is_id;
 }
 
+/* The file that `require(string)` loads in the script called `script`, or the empty text. */
+static NcStr find_module(NcEdit *edit, const NcProject *project, NcStr script, NcStr string) {
+    NcStr paths[NC_MODULE_CANDIDATES];
+    nc_module_candidates(&edit->scratch, string, script, paths);
+    NcFile file;
+    for (size_t i = 0; i < NC_COUNT_OF(paths); i++) {
+        if (nc_files_find(project->files, paths[i], &file) == NC_PATH_FOUND)
+            return file.stored;
+    }
+    return NC_STR("");
+}
+
+/* A module that is lost is an error, but a move may as well put another of the same name in its way. */
+static NcStr find_other_module(NcEdit *edit, NcFile script, NcStr string) {
+    NcStr before = find_module(edit, &edit->workspace.project, script.name, string);
+    if (!before.size)
+        return before;
+    NcStr after = find_module(edit, &edit->planner.project, nc_edit_destination(edit, script.stored), string);
+    return nc_str_equal(after, nc_edit_destination(edit, before)) ? NC_STR("") : after;
+}
+
 static void note_script(NcEdit *edit, const OldFiles *old, NcFile script) {
     NcProject *project = &edit->workspace.project;
     NcBytes bytes;
@@ -53,14 +76,39 @@ static void note_script(NcEdit *edit, const OldFiles *old, NcFile script) {
                          .text = nc_str_from_bytes(bytes)};
     NcStr string;
     for (size_t offset = 0; nc_lua_text_next_string(locator.text, &offset, &string);) {
-        if (string.size &&
-            (mentions_old_id(edit, string) || (old->items.count && mentions_old_path(edit, old, script.name, string))))
-            nc_diag_note(&edit->notes, NC_CODE_MENTION,
-                         nc_locator_at(&locator, (size_t)(string.data - locator.text.data), string.size),
+        size_t start = (size_t)(string.data - locator.text.data);
+        NcStr module = string.size && old->may_hold_script ? find_other_module(edit, script, string) : NC_STR("");
+        if (module.size)
+            nc_diag_note(&edit->notes, NC_CODE_MENTION, nc_locator_at(&locator, start, string.size),
+                         "as a module, '%.*s' now means %.*s", NC_STR_ARG(string), NC_STR_ARG(module));
+        else if (string.size && (mentions_old_id(edit, string) ||
+                                 (old->items.count && mentions_old_path(edit, old, script.name, string))))
+            nc_diag_note(&edit->notes, NC_CODE_MENTION, nc_locator_at(&locator, start, string.size),
                          "this script mentions '%.*s', and is not rewritten", NC_STR_ARG(string));
     }
     nc_locator_free(&locator);
     nc_os_unmap_file(bytes);
+}
+
+/* ---- The player's settings ---- */
+
+/* `game.scene` takes a scene's path or its file's name, with or without the ending. */
+static void note_settings(NcEdit *edit, const OldFiles *old) {
+    NcProject *project = &edit->workspace.project;
+    NcStr name = NC_STR("config.ini");
+    NcBytes bytes;
+    if (!nc_os_read_file(&edit->scratch, nc_project_disk_path(project, &edit->scratch, name), NC_LIMIT_JSON_BYTES,
+                         &bytes, NULL))
+        return;
+    for (NcStr rest = nc_text_decode(&edit->scratch, bytes, NULL); rest.size;) {
+        NcStr line = nc_str_cut_line(&rest), key = nc_str_trim(nc_str_cut(&line, '='));
+        NcStr scene = nc_str_trim(nc_str_cut(&line, ';'));
+        NcStr whole = nc_file_kind(scene) ? scene : nc_str_format(&edit->scratch, "%.*s.scene.json", NC_STR_ARG(scene));
+        if (nc_str_equal_folded(key, NC_STR("scene")) && mentions_old_path(edit, old, name, whole))
+            nc_diag_note(&edit->notes, NC_CODE_MENTION,
+                         nc_location_file(nc_project_show(project, &edit->scratch, name)),
+                         "these settings mention '%.*s', and are not rewritten", NC_STR_ARG(scene));
+    }
 }
 
 /* ---- What importers read ---- */
@@ -140,6 +188,38 @@ static void follow_importers(NcEdit *edit, const OldFiles *old, const NcFileArra
 
 /* ---- project.json ---- */
 
+static void note_id(NcEdit *edit, const NcJson *json, NcStr id) {
+    if (mentions_old_id(edit, id))
+        nc_diag_note(&edit->notes, NC_CODE_MENTION, nc_json_locate(json),
+                     "this rule mentions '%.*s', and is not rewritten", NC_STR_ARG(id));
+}
+
+/* `json` is a test or an array of them. What follows the operator may be an id. */
+static void note_ids_in_tests(NcEdit *edit, const NcJson *json) {
+    NcStr test = nc_json_string(json);
+    size_t sign = NC_MIN(nc_str_find_last_char(test, '='), nc_str_find_char(test, '~'));
+    if (sign != NC_NOT_FOUND)
+        note_id(edit, json, nc_str_trim(nc_str_from(test, sign + 1)));
+    for (const NcJson *item = nc_json_first(json); item; item = item->next)
+        note_ids_in_tests(edit, item);
+}
+
+static void note_ids_in_rules(NcEdit *edit) {
+    const NcJson *project = edit->workspace.project.json;
+    for (const NcJson *rule = nc_json_first(nc_json_get(project, "rules")); rule; rule = rule->next) {
+        note_ids_in_tests(edit, nc_json_get(rule, "where"));
+        note_ids_in_tests(edit, nc_json_get(rule, "require"));
+    }
+    for (const NcJson *rule = nc_json_first(nc_json_get(project, "import")); rule; rule = rule->next) {
+        for (const NcJson *item = nc_json_first(nc_json_get(rule, "nodes")); item; item = item->next) {
+            /* A plain name goes on matching, whatever the id. */
+            const NcJson *match = nc_json_get(item, "match");
+            if (nc_json_type(match) == NC_JSON_STRING && strpbrk(nc_json_string(match).data, "/~"))
+                note_id(edit, match, nc_json_string(match));
+        }
+    }
+}
+
 static void note_no_longer_included(NcEdit *edit) {
     NcIncludedArray before = {0}, after = {0};
     NcMap kept = {0};
@@ -161,14 +241,23 @@ static void note_no_longer_included(NcEdit *edit) {
     NC_ARRAY_FREE(&before);
 }
 
+static bool is_imported_otherwise(NcEdit *edit, NcChangesetMove move, NcImportRules old_rules, NcImportRules rules) {
+    NcImportSettings before = nc_import_rules_apply(old_rules, nc_files_name(&edit->scratch, move.from));
+    NcImportSettings after = nc_import_rules_apply(rules, nc_files_name(&edit->scratch, move.to));
+    return !nc_import_settings_equal(&before, &after);
+}
+
 /* A file may leave the reach of an import rule, or enter it. */
 static void note_other_rules(NcEdit *edit, NcChangesetMove move) {
-    NcLocation where = nc_location_file(nc_project_show(&edit->workspace.project, &edit->scratch, move.to));
-    NcImportSettings before =
-        nc_project_import_settings(&edit->workspace.project, nc_files_name(&edit->scratch, move.from));
-    NcImportSettings after = nc_project_import_settings(&edit->planner.project, nc_files_name(&edit->scratch, move.to));
-    if (nc_file_kind(move.to) && !nc_workspace_is_document(move.to) && !nc_import_settings_equal(&before, &after))
-        nc_diag_note(&edit->notes, NC_CODE_MENTION, where, "other import rules of " NC_PROJECT_FILE " match it here");
+    const NcProject *before = &edit->workspace.project, *after = &edit->planner.project;
+    if (!nc_file_kind(move.to) || nc_workspace_is_document(move.to))
+        return;
+    bool differs = is_imported_otherwise(edit, move, before->import_rules, after->import_rules);
+    for (size_t i = 0; i < NC_MIN(before->preset_count, after->preset_count) && !differs; i++)
+        differs = is_imported_otherwise(edit, move, before->presets[i].import_rules, after->presets[i].import_rules);
+    if (differs)
+        nc_diag_note(&edit->notes, NC_CODE_MENTION, nc_location_file(nc_project_show(before, &edit->scratch, move.to)),
+                     "other import rules of " NC_PROJECT_FILE " match it here");
 }
 
 static const char *pack_of(const NcProject *project, NcArena *arena, NcStr path) {
@@ -226,6 +315,7 @@ void nc_edit_note_mentions(NcEdit *edit) {
         NcStr file = nc_files_identity(project->files, &edit->arena, edit->old_paths.items[i]);
         NC_ARRAY_PUSH(&old.items, file);
         nc_map_put(&old.index, file, i);
+        old.may_hold_script |= nc_file_kind(file) == NC_ASSET_SCRIPT || !nc_file_kind(file);
         if (nc_path_extension(file).size)
             nc_map_put(&old.last_parts, nc_path_name(file), i);
     }
@@ -234,6 +324,8 @@ void nc_edit_note_mentions(NcEdit *edit) {
         if (nc_file_kind(files.items[i].name) == NC_ASSET_SCRIPT)
             note_script(edit, &old, files.items[i]);
     }
+    note_settings(edit, &old);
+    note_ids_in_rules(edit);
     follow_importers(edit, &old, &files);
     for (size_t i = 0; i < edit->moves.count; i++) {
         note_other_rules(edit, edit->moves.items[i]);
