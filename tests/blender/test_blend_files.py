@@ -230,7 +230,7 @@ def test_what_gltf_cannot_say_is_kept_or_named(project):
     save_blend(project, "level.blend", SUBTLE)
     project.scene("main.scene.json", {"level": {"prefab": "level.blend"}})
     said = project.run("ncbuild", "build").stderr
-    for words in ("materials 'Checker', 'Diffuse' have", "shapes of 'Blob' are", "visibility of 'Blink', 'Fan' are",
+    for words in ("materials 'Checker', 'Diffuse' have", "shapes of 'Blob' are", "do to 'Blink', 'Fan' is",
                   "that 'Fence' scatters"):
         assert words in said
     flat = project.json("scenec", "flatten", "main.scene.json")["entities"]
@@ -241,3 +241,43 @@ def test_what_gltf_cannot_say_is_kept_or_named(project):
 
     assert [name for name, is_visible in by_name("MeshRenderer", "visible").items() if not is_visible] == ["Parent"]
     assert by_name("Light", "shadows") == {"Fill": False, "Key": True}
+
+
+RIGGED = """
+    scene = bpy.context.scene
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    bpy.ops.mesh.primitive_cube_add()
+    body = bpy.context.object
+    body.vertex_groups.new(name="Bone").add(range(8), 1, "REPLACE")
+    skin = body.modifiers.new("Skin", "ARMATURE")
+    body.parent = skin.object = rig
+    bone = rig.pose.bones[0]
+    bone.keyframe_insert("location", frame=0)
+    bone.location.x = 3
+    bone.keyframe_insert("location", frame=12)
+"""
+
+
+def test_a_rig_at_rest_still_moves_and_the_rate_has_a_base(project):
+    save_blend(project, "a.blend", RIGGED + """
+    rig.data.pose_position, scene.render.fps, scene.render.fps_base = "REST", 24, 2""")
+    assert project.run("ncbuild", "cook", "a.blend", "-o", "t.ncpak").stderr == ""
+    [clip] = entries(project, "t.ncpak")["a.blend", "model"]["info"]["clips"]
+    reach = [pose(project, "a.blend", clip["name"], time, "t.ncpak").points[:, 0].max() for time in (0, 0.5, 1)]
+    assert reach == pytest.approx([1, 2.5, 4], abs=0.01)
+
+
+def test_motion_that_is_lost_is_named(project):
+    save_blend(project, "a.blend", RIGGED + """
+    skin.use_deform_preserve_volume, scene.unit_settings.scale_length = True, 0.01
+    bone.keyframe_insert("location", frame=-5)
+    bpy.ops.mesh.primitive_cone_add()
+    bpy.context.object.constraints.new("CHILD_OF").target = rig
+    paint = bpy.data.materials.new("Paint")
+    paint.use_nodes = True
+    paint.node_tree.nodes["Principled BSDF"].inputs[0].keyframe_insert("default_value", frame=1)
+    body.data.materials.append(paint)""")
+    said = project.run("ncbuild", "cook", "a.blend", "-o", "t.ncpak").stderr
+    for words in ("'Cube' deform by plain", "Unit Scale of '0.01'", "before frame 0", "do to 'Cone' is", "no clips"):
+        assert words in said

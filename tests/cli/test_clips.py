@@ -202,6 +202,14 @@ def test_a_skeleton_matches_in_another_namespace_and_from_another_exporter(proje
     assert gap(pose(project, "m.glb", "bow", 0.7).points, rig.points("nod", 0.7)) < 0.005
 
 
+def test_a_skeleton_in_an_unstated_unit_is_pointed_out(project):
+    other = held(mesh=False)
+    other.json["nodes"][2]["translation"] = [0, 100, 0]
+    project.write("m.glb", held().binary())
+    project.write("moves/bow.glb", other.binary())
+    assert "the bones are 100 times as long" in build(project, "m.glb", clips_from=["moves/*"]).messages
+
+
 def test_a_moving_armature_from_another_exporter_is_approximated(project):
     other = held(lies_down=True, mesh=False)
     other.key("nod", 0, "translation", [0, 1], [[0, 0, 0], [1, 0, 0]])

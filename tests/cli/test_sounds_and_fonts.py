@@ -139,3 +139,8 @@ def test_ranges_that_the_font_lacks_are_an_error(project):
     project.write("a.ttf", FONT)
     project.write("project.json", {"include": ["a.ttf"], "import": [{"match": "*", "ranges": [[0x4E00, 0x4E10]]}]})
     assert [each["code"] for each in project.diagnostics("ncbuild", "build")] == ["bad-font"]
+
+
+def test_joined_mp3s_are_not_cut_short_in_silence(project, tmp_path):
+    project.write("a.mp3", encode_sound(tmp_path / "sound", "mp3", np.zeros((9000, 2))) * 2)
+    assert "several MP3 files" in project.run("ncbuild", "cook", "a.mp3", "-o", "t.ncpak").stderr

@@ -29,11 +29,17 @@ static sf_count_t file_tell(void *context) {
     return file_seek(0, SEEK_CUR, context);
 }
 
-/* Encoders put it in a first, silent frame. Without that, libsndfile gives an estimate. */
-static bool mp3_states_its_length(NcBytes bytes) {
-    NcStr text = nc_str_from_bytes(bytes);
-    return nc_str_find(text, NC_STR("Xing\0\0\0")) != NC_NOT_FOUND ||
-           nc_str_find(text, NC_STR("Info\0\0\0")) != NC_NOT_FOUND;
+/* Encoders put an MP3's length in a first, silent frame, and libsndfile reads no further than the first such frame
+   says. With none it gives an estimate. */
+static size_t count_stated_lengths(NcBytes mp3) {
+    const NcStr marks[] = {NC_STR("Xing\0\0\0"), NC_STR("Info\0\0\0")};
+    size_t count = 0;
+    for (size_t i = 0; i < NC_COUNT_OF(marks); i++) {
+        NcStr rest = nc_str_from_bytes(mp3);
+        for (size_t at; (at = nc_str_find(rest, marks[i])) != NC_NOT_FOUND; rest = nc_str_from(rest, at + 1))
+            count++;
+    }
+    return count;
 }
 
 static bool decode(NcSamples *samples, const Libsndfile *library, SNDFILE *sound, const SF_INFO *info, NcBytes bytes,
@@ -55,7 +61,11 @@ static bool decode(NcSamples *samples, const Libsndfile *library, SNDFILE *sound
         for (sf_count_t i = 0; i < count; i++)
             nc_samples_add(samples, frames + i * info->channels);
     }
-    bool is_exact = has_length && (container != SF_FORMAT_MPEG || mp3_states_its_length(bytes));
+    size_t stated_lengths = container == SF_FORMAT_MPEG ? count_stated_lengths(bytes) : 1;
+    if (stated_lengths > 1)
+        nc_diag_warning(diag, NC_CODE_BAD_SOUND, nc_location_file(file),
+                        "this is several MP3 files in a row, and only the first is read");
+    bool is_exact = has_length && stated_lengths > 0;
     if (library->sf_error(sound) || samples->header.frame_count < (is_exact ? length : 1))
         return NC_FAIL(diag, NC_CODE_BAD_SOUND, file, "the sound is cut off or damaged");
     return true;

@@ -84,4 +84,4 @@ static bool describe(const NcCooked *cooked, NcJsonWriter *json) {
 }
 
 const NcImporter nc_sound_importer =
-    NC_IMPORTER(2, .zstd_level = 3, .headline = "seconds", .extract = extract, .extract_extensions = ".wav");
+    NC_IMPORTER(3, .zstd_level = 3, .headline = "seconds", .extract = extract, .extract_extensions = ".wav");

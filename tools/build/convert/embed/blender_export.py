@@ -7,7 +7,7 @@ import os
 import struct
 import sys
 from collections import Counter
-from typing import Iterator
+from typing import Iterator, Optional
 
 import bpy
 
@@ -156,12 +156,38 @@ def is_plain(material: bpy.types.Material) -> bool:
     return all(node.type in PLAIN_NODES for node in seen)
 
 
+def moves(each: Optional[bpy.types.Object]) -> bool:
+    return bool(each) and bool(each.animation_data or moves(each.parent))
+
+
 def has_lost_motion(each: bpy.types.Object) -> bool:
-    """Whether its place is driven, or its visibility keyed."""
+    """Whether it is driven, has keyed visibility, or follows what moves. A rig's own action bakes its constraints."""
     motion = each.animation_data
     keys = motion.action.fcurves if motion and motion.action else []
-    return bool(motion) and (any(curve.data_path.startswith("hide_") for curve in keys) or any(
-        curve.data_path.startswith(("location", "rotation", "scale")) for curve in motion.drivers))
+    drivers = motion.drivers if motion else []
+    bones = each.pose.bones if each.pose and not (motion and (motion.action or motion.nla_tracks)) else []
+    targets = {getattr(it, "target", None) for holder in (each, *bones) for it in holder.constraints if not it.mute}
+    return (any(curve.data_path.startswith("hide_") for curve in keys)
+            or any(curve.data_path.startswith(("location", "rotation", "scale")) for curve in drivers)
+            or any(moves(target) or motion for target in targets - {None, each}))
+
+
+def bends_otherwise(each: bpy.types.Object) -> bool:
+    """Whether a mesh is deformed by more than plain weights and whole shape keys."""
+    keys = each.data.shape_keys.key_blocks if each.data.shape_keys else []
+    skins = [it for it in each.modifiers if it.type == "ARMATURE" and it.object]
+    bones = [bone for it in skins for bone in it.object.data.bones if bone.name in each.vertex_groups]
+    return (any(key.vertex_group for key in keys)
+            or any(it.use_deform_preserve_volume or it.use_bone_envelopes for it in skins)
+            or any(bone.bbone_segments > 1 or not bone.use_deform for bone in bones))
+
+
+def prepare_motion() -> None:
+    """The exporter samples a rig as it is shown, and takes no notice of the frame rate's base."""
+    for rig in bpy.data.armatures:
+        rig.pose_position = "POSE"
+    render = bpy.context.scene.render
+    render.fps, render.fps_base = max(round(render.fps / render.fps_base), 1), 1
 
 
 def amend_export(path: str) -> dict:
@@ -197,7 +223,8 @@ def amend_export(path: str) -> dict:
 def lost_actions(gltf: dict, objects: list[bpy.types.Object]) -> list[str]:
     """The actions that gave no clip, but for poses, and for those of things that are not in the export at all."""
     clips = {clip.get("name") for clip in gltf.get("animations", [])}
-    owners = {*objects, *(each.data for each in objects), *(getattr(each.data, "shape_keys", None) for each in objects)}
+    owners = {*objects, *(each.data for each in objects), *(getattr(each.data, "shape_keys", None) for each in objects),
+              *(slot.material for each in objects for slot in each.material_slots)}
     # The strips of an NLA track become a clip with the track's name.
     tracks = [track for each in owners if getattr(each, "animation_data", None)
               for track in each.animation_data.nla_tracks if track.name in clips]
@@ -228,6 +255,7 @@ def main() -> None:
     sought, missing, forbidden = take_inputs(project)
     write_depfile(depfile, sought)
     mark_and_reveal()
+    prepare_motion()
     scattered = sorted(scatterers())
     losers = apply_modifiers()
     bpy.ops.export_scene.gltf(filepath=output, **OPTIONS)
@@ -243,12 +271,21 @@ def main() -> None:
     tell("not-imported", "the instances that %s scatters are left out; realize them first", scattered)
     tell("not-imported", "the area lights %s are left out; use point or spot lights", panels)
     tell("not-imported", "the shapes of %s are left out; convert them to meshes", shapeless)
-    tell("not-imported", "the drivers or keyed visibility of %s are left out",
+    tell("not-imported", "what drivers, constraints or keyed visibility do to %s is left out; bake it to keys",
          [each.name for each in exported if has_lost_motion(each)])
     tell("approximated", "the materials %s have nodes that glTF cannot hold; bake them to images on a Principled BSDF",
          [each.name for each in bpy.data.materials if each.name in painted and not is_plain(each)])
-    tell("not-imported", "the actions %s give no clips; each must move an object or shape keys, as their active action "
-         "or alone on an NLA track, where Stash puts it", lost_actions(gltf, exported))
+    tell("approximated", "%s deform by plain weights alone: not by Preserve Volume, envelopes, bendy bones, a bone's "
+         "Deform switch or a shape key's vertex group",
+         [each.name for each in exported if each.type == "MESH" and bends_otherwise(each)])
+    tell("not-imported", "the actions %s give no clips; each must move an object or shape keys, not a lens, a light or "
+         "a material, and be active or alone on an NLA track, where Stash puts it", lost_actions(gltf, exported))
+    clips = {clip.get("name") for clip in gltf.get("animations", [])}
+    tell("not-imported", "the keys that %s have before frame 0 are left out",
+         [each.name for each in bpy.data.actions if each.name in clips and each.frame_range[0] < 0])
+    units = bpy.context.scene.unit_settings
+    tell("not-imported", "the Unit Scale of %s is not applied; the import key `scale` can stand for it",
+         [f"{units.scale_length:g}"] if units.system != "NONE" and units.scale_length != 1 else [])
 
 
 main()

@@ -181,7 +181,10 @@ static void note_idle_patterns(const Gatherer *gatherer) {
             continue;
         nc_diag_note(&import->diag, NC_CODE_NOT_IMPORTED, nc_location_file(import->request.path),
                      "no clip matches '%.*s' of `clips`", NC_STR_ARG(suggestion.typed));
-        nc_diag_suggest(&import->diag, suggestion.best);
+        if (suggestion.best.size)
+            nc_diag_suggest(&import->diag, suggestion.best);
+        else
+            nc_diag_hint(&import->diag, "the first clip is called '%.*s'", NC_STR_ARG(gatherer->names.items[0]));
     }
 }
 

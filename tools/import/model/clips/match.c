@@ -100,13 +100,17 @@ static bool moves(const NcRawTrack *track, const NcRawNode *node) {
     return false;
 }
 
+static bool are_in_other_units(float size_a, float size_b) {
+    return size_a > 20 * size_b || size_b > 20 * size_a;
+}
+
 /* Whether two nodes differ as exporters make them differ, in the axis that is up or in their unit. An author's turn
    about the vertical, or a character that was made twice as large, is not that. */
 static bool are_in_other_spaces(const NcMat4 *a, const NcMat4 *b) {
     float size_a = nc_vec3_length(nc_mat4_column(a, 1)), size_b = nc_vec3_length(nc_mat4_column(b, 1));
     NcVec3 up_a = nc_vec3_normalize((NcVec3){a->m[1], a->m[5], a->m[9]}, (NcVec3){0, 1, 0});
     NcVec3 up_b = nc_vec3_normalize((NcVec3){b->m[1], b->m[5], b->m[9]}, (NcVec3){0, 1, 0});
-    return nc_vec3_dot(up_a, up_b) < 0.5f || size_a > 20 * size_b || size_b > 20 * size_a;
+    return nc_vec3_dot(up_a, up_b) < 0.5f || are_in_other_units(size_a, size_b);
 }
 
 /* Blender's "Armature" stands upright in glTF and lies on its back in FBX. Such a node is taken for a part of what lies
@@ -189,6 +193,20 @@ static void note_namespace(const Match *matches, const NcRawModel *model, const 
     }
 }
 
+/* A file may hold centimetres and not say so. Its keys would then stretch every bone. */
+static void check_sizes(const Match *matches, const NcRawModel *model, NcRawModel *file) {
+    float own = 0, other = 0;
+    for (size_t i = 0; i < file->nodes.count; i++) {
+        if (matches[i].node == NC_MODEL_NONE || !matches[i].has_match_above)
+            continue;
+        own += nc_vec3_length(model->nodes.items[matches[i].node].position);
+        other += nc_vec3_length(file->nodes.items[i].position) * matches[i].unit;
+    }
+    if (own > 0 && other > 0 && are_in_other_units(own, other))
+        NC_RAW_APPROXIMATED(file, "the bones are %.3g times as long as in %.*s, so export both files in one unit",
+                            (double)(other / own), NC_STR_ARG(model->import->request.path));
+}
+
 /* ---- Tracks ---- */
 
 /* Empty where the node has no such target. */
@@ -225,6 +243,7 @@ void nc_clips_match(NcRawModel *model, NcRawModel *file) {
     nc_raw_update_world(file);
     Match *matches = match_nodes(model, file);
     note_namespace(matches, model, file);
+    check_sizes(matches, model, file);
     NameList lost_list = {0}, moved_list = {0};
     for (size_t i = 0; i < file->clips.count; i++) {
         NcRawClip clip = file->clips.items[i];
