@@ -31,14 +31,15 @@ static bool exists(NcHistory *history, NcStr path) {
 /* Whether `end`, one of the two of a move, is there. Where they differ only in letter case and the disk ignores that,
    both seem to be, and only the folder's list can tell. */
 static bool end_exists(NcHistory *history, NcChangesetMove move, NcStr end) {
+    if (!nc_unicode_same_folded(move.from, move.to) || !exists(history, move.from) || !exists(history, move.to))
+        return exists(history, end);
+    NcArena scratch = {0};
     NcFolderList list;
-    if (!exists(history, end))
-        return false;
-    if (!nc_unicode_same_folded(move.from, move.to) ||
-        !nc_os_list_folder(&history->arena, disk_path(history, nc_path_folder(end)), &list, NULL))
-        return true;
     NcStr name = nc_path_name(end);
-    return bsearch(&name, list.items, list.count, sizeof *list.items, nc_str_compare_items) != NULL;
+    bool is_there = !nc_os_list_folder(&scratch, disk_path(history, nc_path_folder(end)), &list, NULL) ||
+                    bsearch(&name, list.items, list.count, sizeof *list.items, nc_str_compare_items);
+    nc_arena_free(&scratch);
+    return is_there;
 }
 
 static NcStr entry_path(NcHistory *history, NcHistoryEntry entry) {
