@@ -25,7 +25,7 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$tree" | cut -f1)
 Depends: $libraries, libassimp5, libwebp7, libtiff6, libtinyexr1d, libsndfile1,
- libode8, libopenal1, libvulkan1, mesa-vulkan-drivers | vulkan-icd
+ libode8, libopenal1, libvulkan1, libxi6, mesa-vulkan-drivers | vulkan-icd
 Recommends: git, libcurl4
 Suggests: vulkan-validationlayers, pkg-config, libmeshoptimizer-dev, libzstd-dev, libxxhash-dev, libutf8proc-dev,
  libstb-dev, liblua5.4-dev, libglfw3-dev, libode-dev, libopenal-dev, libinih-dev

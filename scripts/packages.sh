@@ -8,7 +8,7 @@ packages_of() {
         libstb-dev libqhull-dev libcjson-dev libdeflate-dev libinih-dev libutf8proc-dev libzstd-dev libxxhash-dev \
         libcglm-dev libvulkan-dev libglfw3-dev liblua5.4-dev libode-dev libopenal-dev libcurl4-openssl-dev libwebp-dev \
         libtiff-dev libtinyexr-dev libsndfile1-dev ;;
-    run) echo mesa-vulkan-drivers ;;
+    run) echo mesa-vulkan-drivers libxi6 ;; # GLFW loads the second for a captured pointer's raw motion
     test) echo libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema python3-numpy python3-pil g++ git git-lfs \
         vulkan-validationlayers xvfb xdotool assimp-testmodels nginx-light strace neovim cmake ninja-build curl jq python3-yaml \
         time ;;
