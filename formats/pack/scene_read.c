@@ -233,7 +233,7 @@ static bool check_rows(Reader *reader) {
         look_ahead(&view->rows[i]);
         NcSceneRow row = view->rows[i];
         uint64_t id_end = (uint64_t)row.id + row.id_size;
-        if (row.parent > i || row.name >= text_size || id_end >= text_size || row.id_size == 0 ||
+        if (row.parent > i || row.name >= text_size || id_end >= text_size || view->text[row.id] == 0 ||
             view->text[id_end] != 0 || row.layer >= NC_FLAT_LAYER_COUNT || row.flags >> NC_FLAT_FLAG_COUNT)
             return false;
         root_count += row.parent == 0;
