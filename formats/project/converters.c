@@ -46,6 +46,7 @@ static void read_run(NcArena *arena, const NcJson *json, NcConverter *converter,
         return;
     }
     NcStr *words = NC_NEW_ARRAY(arena, NcStr, nc_json_count(json));
+    converter->run_count = 0; /* the key may be repeated */
     bool names_output = false;
     for (const NcJson *item = nc_json_first(json); item; item = item->next) {
         if (nc_shape_expect(item, NC_JSON_STRING, "a word of 'run'", diag))
@@ -63,6 +64,7 @@ static void read_inputs(NcArena *arena, const NcJson *json, NcConverter *convert
     if (!nc_shape_expect(json, NC_JSON_ARRAY, NULL, diag))
         return;
     NcStr *patterns = NC_NEW_ARRAY(arena, NcStr, nc_json_count(json));
+    converter->input_count = 0;
     for (const NcJson *item = nc_json_first(json); item; item = item->next)
         patterns[converter->input_count++] = nc_import_rules_pattern(arena, item, diag);
     converter->inputs = patterns;

@@ -121,3 +121,22 @@ def test_the_kinds_of_schema_are_chosen_by_one_option(project):
     assert project.json("scenec", "schema", "--material") == project.json("scenec", "schema", "--for", "material")
     assert project.json("scenec", "schema", "--material")["title"] == "nckit material"
     project.run("scenec", "schema", "--material", "--project-file", status=2)
+
+
+def with_a_key_repeated(value):
+    """Each text that the value has when one key within it is written twice."""
+    members = list(value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ())
+    heads = [f"{json.dumps(key)}: " if isinstance(value, dict) else "" for key, _ in members]
+    texts = [head + json.dumps(member) for head, (_, member) in zip(heads, members)]
+    for index, (_, member) in enumerate(members):
+        twice = [f"{texts[index]}, {texts[index]}"] if heads[index] else []
+        for text in twice + [heads[index] + inner for inner in with_a_key_repeated(member)]:
+            yield ("{%s}" if heads[index] else "[%s]") % ", ".join([*texts[:index], text, *texts[index + 1:]])
+
+
+def test_any_key_of_a_project_may_be_repeated_by_mistake(project):
+    texts = list(with_a_key_repeated(json.loads((ROOT / "tests/data/v2/project/project.json").read_text())))
+    assert len(texts) > 80
+    for text in texts:
+        project.write("project.json", text)
+        assert "[duplicate-key]" in project.run("scenec", "header", status=1).stderr
