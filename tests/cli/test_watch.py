@@ -52,7 +52,9 @@ def test_watch_writes_the_same_packs_as_they_grow_shrink_and_lose_their_folder(p
     project.start("ncbuild", "watch", log="../watch.log")
     wait_for_current_pack(project)
     for count in (3000, 1, 2, 2000):
-        project.scene("main.scene.json", {f"e{i}": showing("builtin:cube") for i in range(count)})
+        # A file that is written in place is empty for a moment, which is rightly an error.
+        scene = project.scene("../next.json", {f"e{i}": showing("builtin:cube") for i in range(count)})
+        scene.replace(project.root / "main.scene.json")
         wait_for_current_pack(project)
         if count == 2:
             shutil.rmtree(project.root / "build")
