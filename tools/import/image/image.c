@@ -2,6 +2,7 @@
 
 #include "base/math.h"
 #include "os/jobs.h"
+#include "os/thread.h"
 
 /* Rows are handed to threads in bands of about this many pixels, so that small images start no thread. */
 #define BAND_PIXELS 65536u
@@ -27,7 +28,7 @@ static inline size_t cell_of(const NcPixelCodec *codec, float value) {
     return (size_t)(int)((fraction > 0 ? NC_MIN(fraction, 1) : 0) * (float)(sizeof codec->least_byte - 1));
 }
 
-void nc_pixel_codec_init(NcPixelCodec *codec, NcImageSpace space) {
+static void make_codec(NcPixelCodec *codec, NcImageSpace space) {
     codec->space = space;
     for (size_t byte = 0; byte < 256; byte++) {
         codec->values[byte] = byte_value(space, (float)byte);
@@ -39,6 +40,20 @@ void nc_pixel_codec_init(NcPixelCodec *codec, NcImageSpace space) {
         memset(codec->least_byte + first, (int)byte, end - first);
         first = end;
     }
+}
+
+static NcPixelCodec codecs[NC_IMAGE_HDR + 1];
+
+static void make_codecs(void) {
+    for (size_t space = 0; space < NC_COUNT_OF(codecs); space++)
+        make_codec(&codecs[space], (NcImageSpace)space);
+}
+
+/* Making sRGB's tables takes longer than scaling a small image. */
+void nc_pixel_codec_init(NcPixelCodec *codec, NcImageSpace space) {
+    static NcOnce once = NC_ONCE_INIT;
+    nc_once(&once, make_codecs);
+    *codec = codecs[space];
 }
 
 /* Exact for every space, and much cheaper than a power. */
