@@ -179,6 +179,7 @@ bool nc_condition_read(NcCondition *condition, NcStr text, const NcSchema *schem
                !find_type(condition, &type, where, unfit, diag)) {
         return false;
     }
+    condition->is_of_property = !type;
     if (compares && condition->key == NC_ENTITY_KEY_FLAGS)
         fit_flags(condition);
     else if (compares && type)

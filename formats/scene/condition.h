@@ -36,6 +36,7 @@ typedef struct {
     double number;
     unsigned flags, flag_mask;
     bool fits;
+    bool is_of_property;
 } NcCondition;
 
 /* Checks the text against the schema as far as no entity is needed. A value that the part can never have is a message
@@ -43,5 +44,5 @@ typedef struct {
 NC_MUST_USE bool nc_condition_read(NcCondition *condition, NcStr text, const NcSchema *schema, NcArena *arena,
                                    NcLocation where, NcSeverity unfit, NcDiag *diag);
 
-/* Not thread-safe. */
+/* Changes a condition that `is_of_property`. Any other may be shared by threads. */
 bool nc_condition_holds(NcCondition *condition, const NcFlatEntity *entity);

@@ -1,6 +1,7 @@
 #include "scene/rules.h"
 
 #include "base/glob.h"
+#include "os/jobs.h"
 #include "scene/origins.h"
 #include "json/shape.h"
 
@@ -112,23 +113,66 @@ static bool applies(const NcRule *rule, const NcFlatEntity *entity) {
     return held == rule->where.count;
 }
 
-void nc_rules_check(NcRules rules, const NcProject *project, NcStr name, const NcResolved *scene, NcDiag *diag) {
-    NC_ARRAY(const NcRule *) matching = {0};
-    for (const NcRule *rule = rules.items; rule < NC_ARRAY_END(&rules); rule++) {
-        if (!rule->pattern.size || nc_glob_match(rule->pattern, name))
-            NC_ARRAY_PUSH(&matching, rule);
-    }
-    NcTracer tracer = {.project = project};
-    for (uint32_t index = 0; index < scene->count && matching.count; index++) {
-        for (size_t i = 0; i < matching.count; i++) {
-            const NcRule *rule = matching.items[i];
+/* Nearly every entity passes, so all the cores first look for the batches in which one does not. */
+enum { BATCH = 4096 };
+
+typedef struct {
+    NC_ARRAY(const NcRule *) rules;
+    const NcResolved *scene;
+    bool *has_passed; /* by batch */
+} Check;
+
+/* With no `tracer`, it stops at the first breach and reports nothing. */
+static bool check_batch(const Check *check, size_t batch, NcTracer *tracer, NcDiag *diag) {
+    const NcResolved *scene = check->scene;
+    for (size_t index = batch * BATCH; index < NC_MIN((batch + 1) * BATCH, scene->count); index++) {
+        for (size_t i = 0; i < check->rules.count; i++) {
+            const NcRule *rule = check->rules.items[i];
             size_t count = applies(rule, &scene->entities[index]) ? rule->require.count : 0;
             for (NcCondition *test = rule->require.items; test < rule->require.items + count; test++) {
-                if (!nc_condition_holds(test, &scene->entities[index]))
-                    report(&tracer, rule, test, scene, index, diag);
+                if (nc_condition_holds(test, &scene->entities[index]))
+                    continue;
+                if (!tracer)
+                    return false;
+                report(tracer, rule, test, scene, (uint32_t)index, diag);
             }
         }
     }
+    return true;
+}
+
+static void screen_batch(void *context, size_t batch, unsigned worker) {
+    (void)worker;
+    const Check *check = context;
+    check->has_passed[batch] = check_batch(check, batch, NULL, NULL);
+}
+
+static bool can_share(NcConditions conditions) {
+    bool can = true;
+    for (size_t i = 0; i < conditions.count; i++)
+        can &= !conditions.items[i].is_of_property;
+    return can;
+}
+
+void nc_rules_check(NcRules rules, const NcProject *project, NcStr name, const NcResolved *scene, NcDiag *diag) {
+    Check check = {.scene = scene};
+    bool may_screen = scene->count > BATCH;
+    for (const NcRule *rule = rules.items; rule < NC_ARRAY_END(&rules); rule++) {
+        if (rule->pattern.size && !nc_glob_match(rule->pattern, name))
+            continue;
+        NC_ARRAY_PUSH(&check.rules, rule);
+        may_screen &= can_share(rule->where) && can_share(rule->require);
+    }
+    size_t batch_count = check.rules.count ? (scene->count + BATCH - 1) / BATCH : 0;
+    check.has_passed = nc_alloc_zero(batch_count, sizeof *check.has_passed);
+    if (may_screen)
+        nc_jobs_run(batch_count, screen_batch, &check);
+    NcTracer tracer = {.project = project};
+    for (size_t batch = 0; batch < batch_count; batch++) {
+        if (!check.has_passed[batch])
+            check_batch(&check, batch, &tracer, diag);
+    }
     nc_tracer_free(&tracer);
-    NC_ARRAY_FREE(&matching);
+    free(check.has_passed);
+    NC_ARRAY_FREE(&check.rules);
 }

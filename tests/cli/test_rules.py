@@ -227,3 +227,10 @@ def test_find_still_takes_a_part_of_a_rotation(project):
     project.scene(MAIN, {"a": {}})
     done = project.run("scenec", "find", MAIN, "--where", "Transform.rotation.w=1")
     assert done.stdout.endswith(" a\n") and "quaternion" in done.stderr
+
+
+def test_breaches_in_a_large_scene_come_whole_and_in_order(project):
+    declare(project, rules={"tough": {"where": "Enemy", "require": "Enemy.hp<=10"}})
+    tough = [0, 4095, 4096, 12999]
+    project.scene(MAIN, {f"e{i:05}": has(Enemy={"hp": 11 if i in tough else 1}) for i in range(13000)})
+    assert [each["message"][:8] for each in project.diagnostics("scenec", "check")] == [f"'e{i:05}'" for i in tough]
