@@ -62,8 +62,7 @@ static void check_needs(NcPackStack stack, size_t level, NcDiag *diag) {
     }
 }
 
-/* Packs of one build agree on all that they both hold. Otherwise the later hides the earlier, though it be the older.
- */
+/* Packs of one build agree on all that they both hold. Otherwise an outdated pack may hide what a patch brought. */
 static void check_agreement(NcPackStack stack, size_t level, NcDiag *diag) {
     const NcPack *pack = nc_pack_stack_at(stack, level);
     for (size_t i = 0; i < pack->entry_count; i++) {

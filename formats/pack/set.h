@@ -34,5 +34,5 @@ size_t nc_pack_stack_find_at(NcPackStack stack, size_t level, NcAssetName entry)
 size_t nc_pack_stack_find(NcPackStack stack, NcAssetName entry, size_t *index);
 
 /* Warns of each named pack that needs an entry which no level holds, or hides another version of one. A link to a scene
- * is no need, since a script can ask for that first. */
+   is no need, since a script can ask for that first. */
 void nc_pack_stack_check_named(NcPackStack stack, NcDiag *diag);
